@@ -1,0 +1,113 @@
+// Package job runs the whole sort job: it reads and parses the inputs, has an
+// engine order the records, reduces and partitions them, and writes the output.
+//
+// Fill in a [Job] and call [Job.Run]. Each field is a flag of "onesort sort",
+// and its zero value is that flag's default.
+package job
+
+import (
+	"io"
+	"iter"
+
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/rows"
+	"github.com/onesort/onesort/job/storage"
+)
+
+// A Job describes one sort.
+type Job struct {
+	// Inputs are files, folders, globs and URLs. "-" stands for Stdin, as
+	// does an empty list.
+	Inputs []string
+	Stdin  io.Reader // nil for os.Stdin
+
+	// The result goes to the file Output, to part files in OutputDir, or, if
+	// neither is named, to Stdout.
+	Output    string
+	OutputDir string
+	Overwrite bool      // replace an OutputDir that holds an earlier result
+	Stdout    io.Writer // nil for os.Stdout
+
+	// Key and Value are columns, by number from 1 or by header name. The
+	// defaults are column 2 and the first other column.
+	Key, Value string
+	KeyType    engines.KeyType
+	Reverse    bool
+	KeepLine   bool   // write whole input rows in place of key and value
+	Limit      *int64 // write only this many rows
+
+	Map    MapFunc  // nil passes each record on
+	Reduce *Reducer // [Count], [Sum], [Unique] or your own; nil keeps every row
+
+	Partitions      int // part files in OutputDir
+	Partitioner     Partitioner
+	OutputSeparator string // between key and value; a tab if empty
+
+	// These settle what a file's first lines leave ambiguous.
+	Separator string
+	Header    *bool
+	Skip      int    // lines to pass over at the top of each file
+	Thousands string // the digit-group separator, or "none"
+	Missing   Missing
+
+	// BadRows names a file in which to set bad rows aside. Without it the
+	// first bad row ends the job.
+	BadRows    string
+	MaxBadRows string // a count, or a share such as the default "1%"
+
+	Engine    engines.Engine // nil chooses one that fits the input and Memory
+	Memory    int64          // cap on the job's buffers in bytes
+	Workers   int
+	SplitSize int64 // input bytes that a worker takes at a time
+	Spill     engines.SpillOptions
+
+	// Storage finds the file system for a path or URL. Its zero value knows
+	// the local one.
+	Storage storage.Mounts
+
+	Notice   func(message string) // hears of skipped headers and the like
+	Progress func(Progress)       // called a few times a second, never concurrently
+}
+
+// A MapFunc turns one parsed record into any number of records of the job's
+// key type. It runs on many goroutines at once, and must not keep r's bytes.
+type MapFunc func(r engines.Record, emit func(engines.Record)) error
+
+// A Reducer turns the values of one key, which come in input order, into that
+// key's output rows. Neither function may keep a key's or a value's bytes.
+type Reducer struct {
+	// Combine, if not nil, appends to dst one value that can stand in for
+	// values, which may be its own earlier results. It runs any number of
+	// times, on many goroutines at once.
+	Combine func(dst []byte, key engines.Record, values iter.Seq[[]byte]) ([]byte, error)
+
+	// Reduce runs once for each key, in output order.
+	Reduce func(key engines.Record, values iter.Seq[[]byte], emit func(value []byte)) error
+
+	values rows.ValueKind
+}
+
+// A Partitioner decides which part file takes a row.
+type Partitioner uint8
+
+const (
+	Range Partitioner = iota // near-equal parts that, joined, are the whole output
+	Hash                     // the part that Hadoop gives the row's key
+)
+
+// Missing says what becomes of a row whose int key is empty, NULL or the like.
+type Missing = rows.Missing
+
+const (
+	MissingError = rows.MissingError // it is a bad row
+	MissingSkip  = rows.MissingSkip  // it is dropped and counted
+	MissingZero  = rows.MissingZero  // its key is 0, and it is counted
+)
+
+// Progress is how far a running job has come.
+type Progress struct {
+	BytesRead   int64 // of input, as stored
+	BytesTotal  int64 // -1 if unknown
+	RowsRead    int64
+	RowsWritten int64 // rows that the engine has handed on
+}
