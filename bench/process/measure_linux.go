@@ -1,0 +1,107 @@
+package process
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Linux counts the memory that a process had before exec in its peak, so a
+// child of ours would never seem smaller than we are. The program is therefore
+// forked by a shell, which is tiny. The shell reports the fork's id on
+// descriptor 4 and exits, leaving the fork to us. The fork waits for a line on
+// descriptor 3 before it becomes the program, so none of this is timed.
+const launcher = `exec 5<&0
+(read -r _ <&3 && exec "$@" 3<&-) <&5 4>&- 5<&- &
+echo $! >&4`
+
+func measure(ctx context.Context, model *exec.Cmd) (Usage, error) {
+	held, release, err := os.Pipe()
+	if err != nil {
+		return Usage{}, err
+	}
+	defer held.Close()
+	defer release.Close()
+
+	args := append([]string{"-c", launcher, "sh", model.Path}, model.Args[1:]...)
+	shell := adopt(exec.Command("/bin/sh", args...), model)
+	program, err := launch(shell, held)
+	if err != nil {
+		return Usage{}, err
+	}
+	// The group's id cannot be reused until the shell is waited for.
+	killTree := func() { _ = syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
+	stopKilling := context.AfterFunc(ctx, killTree)
+	treePeak := watchTree(program.Pid)
+
+	start := time.Now()
+	if _, err := release.WriteString("\n"); err != nil {
+		killTree()
+	}
+	state, err := program.Wait()
+	stopKilling()
+	killTree()
+	streamErr := shell.Wait()
+	usage := Usage{Wall: time.Since(start), PeakRSS: treePeak()}
+	if err != nil {
+		return Usage{}, err
+	}
+
+	usage.CPU = state.UserTime() + state.SystemTime()
+	usage.PeakRSS = max(usage.PeakRSS, int64(state.SysUsage().(*syscall.Rusage).Maxrss)<<10)
+	if !state.Success() {
+		return usage, &exec.ExitError{ProcessState: state}
+	}
+	return usage, streamErr
+}
+
+// reaping is held while this process takes in its descendants' orphans.
+var reaping sync.Mutex
+
+// launch starts the launcher shell and returns its fork, by then our child.
+func launch(shell *exec.Cmd, held *os.File) (*os.Process, error) {
+	ids, report, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer ids.Close()
+	defer report.Close()
+
+	reaping.Lock()
+	defer reaping.Unlock()
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		return nil, os.NewSyscallError("prctl", err)
+	}
+	defer func() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0) }()
+
+	shell.ExtraFiles = []*os.File{held, report}
+	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := shell.Start(); err != nil {
+		return nil, err
+	}
+	report.Close()
+	var pid int
+	_, scanErr := fmt.Fscan(ids, &pid)
+	if err := cmp.Or(scanErr, awaitExit(shell.Process.Pid)); err != nil {
+		return nil, errors.Join(fmt.Errorf("launching through sh: %w", err), shell.Wait())
+	}
+	return os.FindProcess(pid)
+}
+
+// awaitExit waits for a child to exit, and leaves it to be waited for again.
+func awaitExit(pid int) error {
+	for {
+		err := unix.Waitid(unix.P_PID, pid, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil)
+		if !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
