@@ -1,0 +1,209 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+)
+
+// ReaderMemory is the most that a [Reader] holds, besides the window of a zstd
+// file: 2 MiB at zstd's default level, and up to 8 MiB at level 19. A Reader of
+// gzip data or a pipe holds under 1.5 MiB, and one that has a Section nothing.
+const ReaderMemory = 5 << 20
+
+// An Input is one file or stream that [Mounts.List] found.
+type Input struct {
+	Name       string
+	Size       int64 // as stored; -1 for a stream that can be read only once
+	Compressed bool
+
+	// Memory, if positive, caps what a Reader holds: a zstd file is refused if
+	// its window is over both 2 MiB and Memory less [ReaderMemory].
+	Memory int64
+
+	format format
+	open   func() (File, error)
+	stream io.Reader // the caller's own, in place of open
+	start  int64     // where in the file the input starts
+}
+
+// A Reader yields an input's text: decompressed, without a byte-order mark,
+// and in UTF-8 if that mark said UTF-16. All other bytes pass unchanged.
+type Reader struct {
+	ctx  context.Context
+	in   Input
+	file File // nil for the caller's own stream
+
+	section *io.SectionReader // the text, if it needs no decoding
+	mark    int64             // bytes of byte-order mark before section
+	read    int64             // bytes of section that Read has returned
+	ahead   *readAhead        // the text otherwise
+	closed  bool
+}
+
+// Open starts to read the input from its beginning. It may be called again,
+// unless Size is negative. Once ctx ends, reads fail, even those that are
+// waiting on a pipe.
+func (in Input) Open(ctx context.Context) (*Reader, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	r := &Reader{ctx: ctx, in: in}
+	open := r.openFile
+	if in.Size < 0 {
+		open = r.openStream
+	}
+	if err := open(); err != nil {
+		return nil, named(in.Name, err)
+	}
+	return r, nil
+}
+
+func (r *Reader) openStream() (err error) {
+	stream := r.in.stream
+	if stream == nil {
+		if r.file, err = openUnlessDone(r.ctx, r.in.open); err != nil {
+			return err
+		}
+		stream = r.file
+	}
+	growPipe(stream)
+	r.ahead = newReadAhead(r.in, stream)
+	return nil
+}
+
+func (r *Reader) openFile() (err error) {
+	if r.file, err = r.in.open(); err != nil {
+		return err
+	}
+	if !r.in.Compressed {
+		if err := r.findSection(); err != nil {
+			r.file.Close()
+			return err
+		}
+	}
+	if r.section == nil {
+		r.ahead = newReadAhead(r.in, r.file)
+	}
+	return nil
+}
+
+// findSection sets r.section, unless the file is in UTF-16.
+func (r *Reader) findSection() error {
+	head := make([]byte, headSize)
+	n, err := r.file.ReadAt(head, r.in.start)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if int64(n) != min(r.in.Size, headSize) {
+		return errResized
+	}
+	head = head[:n]
+	if err := checkText(head); err != nil || isUTF16(head) {
+		return err
+	}
+	if bytes.HasPrefix(head, []byte(utf8Mark)) {
+		r.mark = int64(len(utf8Mark))
+	}
+	r.section = io.NewSectionReader(checkedFile{r}, r.in.start+r.mark, r.in.Size-r.mark)
+	return nil
+}
+
+// Read implements [io.Reader]. Its errors name the file.
+func (r *Reader) Read(p []byte) (int, error) {
+	if r.section != nil {
+		n, err := r.section.ReadAt(p, r.read)
+		r.read += int64(n)
+		return n, err
+	}
+	return r.ahead.read(r.ctx, p)
+}
+
+// Section returns the same bytes as Read, for reading in parallel, or nil if
+// they need decoding or come from a stream. If the file turns out shorter than
+// the section, that is an error other than io.EOF.
+func (r *Reader) Section() *io.SectionReader { return r.section }
+
+// Stored returns how many bytes of the input, as stored, lie behind the text
+// that Read has returned. Within compressed data it is an estimate.
+func (r *Reader) Stored() int64 {
+	if r.section != nil {
+		return r.mark + r.read
+	}
+	return r.ahead.stored()
+}
+
+// Close releases the input, and reports a size that has changed since List.
+func (r *Reader) Close() error {
+	if r.closed {
+		return nil
+	}
+	r.closed = true
+	if r.in.Size < 0 {
+		return r.closeStream()
+	}
+	if r.ahead != nil {
+		<-r.ahead.stop()
+	}
+	err := r.checkSize()
+	if closeErr := r.file.Close(); err == nil {
+		err = closeErr
+	}
+	return named(r.in.Name, err)
+}
+
+func (r *Reader) closeStream() (err error) {
+	stopped := r.ahead.stop()
+	if r.file != nil {
+		err = r.file.Close() // interrupts a read
+	}
+	awaitBriefly(stopped)
+	return named(r.in.Name, err)
+}
+
+var errResized = errors.New("the file changed size while it was being read")
+
+func (r *Reader) checkSize() error {
+	info, err := r.file.Stat()
+	if err != nil {
+		return err
+	}
+	if size := info.Size() - r.in.start; size != r.in.Size {
+		return fmt.Errorf("%w, from %d to %d bytes", errResized, r.in.Size, size)
+	}
+	return nil
+}
+
+// checkedFile serves a section, which never asks for more than the file had.
+type checkedFile struct{ *Reader }
+
+func (f checkedFile) ReadAt(p []byte, offset int64) (int, error) {
+	if err := context.Cause(f.ctx); err != nil {
+		return 0, err
+	}
+	n, err := f.file.ReadAt(p, offset)
+	if n == len(p) {
+		return n, nil
+	}
+	if errors.Is(err, io.EOF) {
+		err = errResized
+	}
+	return n, named(f.in.Name, err)
+}
+
+// A borrowedFile reads the caller's file without moving or closing it.
+type borrowedFile struct {
+	*os.File
+	rest io.Reader
+}
+
+func borrow(f *os.File, offset int64) File {
+	return borrowedFile{f, io.NewSectionReader(f, offset, math.MaxInt64-offset)}
+}
+
+func (f borrowedFile) Read(p []byte) (int, error) { return f.rest.Read(p) }
+func (f borrowedFile) Close() error               { return nil }

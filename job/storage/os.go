@@ -1,0 +1,92 @@
+package storage
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/tempfile"
+)
+
+// OS is the operating system's file system. Its methods are those of [Disk].
+type OS struct{}
+
+func (OS) ReadDir(name string) ([]fs.DirEntry, error)      { return os.ReadDir(name) }
+func (OS) Rename(from, to string) error                    { return os.Rename(from, to) }
+func (OS) Remove(name string) error                        { return os.Remove(name) }
+func (OS) Stat(name string) (fs.FileInfo, error)           { return os.Stat(name) }
+func (OS) Open(name string) (File, error)                  { return os.Open(name) }
+func (OS) CreateTemp(dir string) (engines.TempFile, error) { return tempfile.Create(dir) }
+
+func (OS) OpenDevice(name string) (io.WriteCloser, error) {
+	return os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+}
+
+func (OS) Create(name string, like fs.FileInfo) (NewFile, error) {
+	f, err := createLike(name, os.O_CREATE|os.O_EXCL, like)
+	if err != nil {
+		return nil, err
+	}
+	return newDiskFile(f), nil
+}
+
+func createLike(name string, flag int, like fs.FileInfo) (*os.File, error) {
+	if like == nil {
+		return os.OpenFile(name, os.O_WRONLY|flag, 0o666)
+	}
+	f, err := os.OpenFile(name, os.O_WRONLY|flag, like.Mode().Perm()&0o700)
+	if err == nil {
+		copyAccess(f, like)
+	}
+	return f, err
+}
+
+func (OS) Mkdir(name string, like fs.FileInfo) error {
+	if like == nil {
+		return os.Mkdir(name, 0o777)
+	}
+	if err := os.Mkdir(name, 0o700); err != nil {
+		return err
+	}
+	dir, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	copyAccess(dir, like)
+	return dir.Close()
+}
+
+func (o OS) Resolve(name string) (string, error) {
+	if !filepath.IsAbs(name) && filepath.VolumeName(name) == "" && !strings.HasPrefix(name, "/") {
+		dir, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		name = join(dir, name)
+	}
+	resolved, err := filepath.EvalSymlinks(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return filepath.ToSlash(resolved), err
+	}
+
+	// The name is new, or is a link to a name that is.
+	dir, base := filepath.Split(strings.TrimRight(name, "/"))
+	if base == "" || base == ".." {
+		return "", err
+	}
+	if dir, err = o.Resolve(dir); err != nil {
+		return "", err
+	}
+	target, err := os.Readlink(join(dir, base))
+	if err != nil {
+		return join(dir, base), nil
+	}
+	if !filepath.IsAbs(target) {
+		target = join(dir, target)
+	}
+	return o.Resolve(target)
+}

@@ -1,0 +1,19 @@
+//go:build !linux
+
+package storage
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+)
+
+func newDiskFile(f *os.File) NewFile { return f }
+
+func growPipe(any) {}
+
+func (OS) Exchange(_, _ string) error { return errors.ErrUnsupported }
+
+func (OS) CreateUnnamed(string, fs.FileInfo) (UnnamedFile, error) {
+	return nil, errors.ErrUnsupported
+}

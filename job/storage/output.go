@@ -1,0 +1,147 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+)
+
+var errFinished = errors.New("already committed or aborted")
+
+// An Output is a file or stream being written, by one goroutine at a time.
+// Writes are buffered, so a failure may surface in a later Write or in Commit.
+// Every Output must be committed or aborted.
+type Output struct {
+	name  string
+	spool *spool
+	sink  sink // nil once finished
+}
+
+// A sink is where an Output's bytes go.
+type sink interface {
+	io.Writer
+	commit(ctx context.Context) error
+
+	// abort follows a failed commit too. Write may be running until stopped is closed.
+	abort(stopped <-chan struct{})
+}
+
+// Create starts a file that appears at path, whole, on Commit. Until then any
+// earlier file there is untouched; then the new one takes its permissions. A
+// symbolic link is followed, and a device or FIFO is written directly. A name
+// that ends in .gz or .zst is compressed.
+func (m Mounts) Create(ctx context.Context, path string, opts WriteOptions) (*Output, error) {
+	format, err := formatOf(path)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	buffers, err := opts.buffers(format)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	if format != plain {
+		opts.Size = 0 // there is no telling how small it will be
+	}
+	sink, err := m.createSink(ctx, path, opts.Size)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	return newOutput(ctx, path, sink, buffers), nil
+}
+
+func (m Mounts) createSink(ctx context.Context, path string, size int64) (sink, error) {
+	t, err := m.locateTarget(ctx, path)
+	switch {
+	case errors.Is(err, errDevice):
+		device, err := openUnlessDone(ctx, func() (io.WriteCloser, error) { return t.disk.OpenDevice(t.path) })
+		if err != nil {
+			return nil, err
+		}
+		growPipe(device)
+		return streamSink{device, device.Close}, nil
+	case err != nil:
+		return nil, err
+	case t.folder || t.old != nil && t.old.IsDir():
+		return nil, errors.New("is a folder; name a file, or use --output-dir")
+	}
+	if err := checkSpace(t.disk, parent(t.path), size); err != nil {
+		return nil, err
+	}
+	return newDraft(t)
+}
+
+// Stream returns an Output that holds 1 MiB and passes its bytes to w, which it
+// does not close. Once ctx ends, writes fail, even those that are waiting on a pipe.
+func Stream(ctx context.Context, w io.Writer) *Output {
+	growPipe(w)
+	sink := streamSink{w, func() error { return nil }}
+	return newOutput(ctx, "stdout", sink, newBuffers(minChunks, minMemory/minChunks))
+}
+
+func newOutput(ctx context.Context, name string, sink sink, b *buffers) *Output {
+	return &Output{name, newSpool(ctx, sink, b), sink}
+}
+
+// Write implements [io.Writer]. Its errors name the output.
+func (o *Output) Write(p []byte) (int, error) {
+	n, err := o.spool.write(p)
+	return n, named(o.name, err)
+}
+
+// Commit completes the output. If it fails, the output is aborted.
+func (o *Output) Commit() error {
+	defer o.Abort()
+	err := o.spool.flush()
+	if err == nil {
+		err = o.sink.commit(o.spool.ctx)
+	}
+	if err == nil {
+		o.spool.stop()
+		o.sink = nil
+	}
+	return named(o.name, err)
+}
+
+// Abort discards the output, as far as it has not gone to a stream. After
+// Commit it does nothing.
+func (o *Output) Abort() {
+	if o.sink != nil {
+		o.sink.abort(o.spool.stop())
+		o.sink = nil
+	}
+}
+
+// A streamSink cannot take back what it has written.
+type streamSink struct {
+	io.Writer
+	close func() error
+}
+
+func (s streamSink) commit(context.Context) error { return s.close() }
+
+func (s streamSink) abort(stopped <-chan struct{}) {
+	_ = s.close() // interrupts a write
+	awaitBriefly(stopped)
+}
+
+// A fileSink writes a file under its final name, in a folder that is staged.
+type fileSink struct {
+	NewFile
+	closed bool
+}
+
+func (f *fileSink) commit(context.Context) error { return cmp.Or(f.Sync(), f.close()) }
+
+func (f *fileSink) abort(stopped <-chan struct{}) {
+	<-stopped
+	_ = f.close()
+}
+
+func (f *fileSink) close() error {
+	if f.closed {
+		return nil
+	}
+	f.closed = true
+	return f.Close()
+}
