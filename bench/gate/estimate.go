@@ -1,0 +1,139 @@
+package gate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/aclements/go-moremath/stats"
+)
+
+const (
+	// trimShare of the values at each end count as if they were the nearest
+	// value kept, so that a rare stall does not hide everything else.
+	trimShare = 0.1
+
+	// driftShare is the part of a file's spread that is assumed to be drift,
+	// common to all its samples, which no number of them averages out.
+	driftShare = 0.3
+)
+
+// An estimate is a shift from the old side to the new one, and its uncertainty.
+type estimate struct {
+	shift   float64
+	stderr  float64
+	freedom float64 // degrees of freedom of stderr
+	scale   scale
+}
+
+// change returns the estimate as new/old - 1.
+func (e estimate) change() float64 { return e.scale.change(e.shift) }
+
+// bound returns the change that the true one is below with the given chance.
+func (e estimate) bound(chance float64) float64 {
+	if e.stderr == 0 {
+		return e.change()
+	}
+	return e.scale.change(e.shift + e.stderr*stats.InvCDF(stats.TDist{V: e.freedom})(chance))
+}
+
+// A scale is where shifts are measured. Noise in timings multiplies, so they
+// are compared as logarithms. Values that reach zero are compared as they are.
+type scale struct {
+	linear bool
+	origin float64 // the size of the old side, if linear
+}
+
+func scaleFor(before, after []float64) scale {
+	return scale{
+		linear: min(slices.Min(before), slices.Min(after)) <= 0,
+		origin: math.Abs(median(before)),
+	}
+}
+
+func (s scale) of(values []float64) []float64 {
+	scaled := slices.Clone(values)
+	if !s.linear {
+		for i, v := range scaled {
+			scaled[i] = math.Log(v)
+		}
+	}
+	return scaled
+}
+
+func (s scale) change(shift float64) float64 {
+	switch {
+	case shift == 0:
+		return 0
+	case s.linear:
+		return shift / s.origin // infinite from an origin of zero
+	}
+	return math.Expm1(shift)
+}
+
+// estimateExact compares values that have no noise.
+func estimateExact(before, after []float64) estimate {
+	was := median(before)
+	return estimate{shift: median(after) - was, scale: scale{linear: true, origin: math.Abs(was)}}
+}
+
+// estimatePaired compares samples that were taken in pairs, pairsPerRound to a
+// round. The pairs of a round share a code layout and so are not independent:
+// each round counts once. This is Tukey and McLaughlin's trimmed t-test.
+func estimatePaired(before, after []float64) estimate {
+	scale := scaleFor(before, after)
+	shifts := scale.of(after)
+	for i, was := range scale.of(before) {
+		shifts[i] -= was
+	}
+	var rounds []float64
+	for round := range slices.Chunk(shifts, pairsPerRound) {
+		rounds = append(rounds, median(round))
+	}
+	t := trim(rounds)
+	return estimate{shift: t.mean, stderr: math.Sqrt(t.variance), freedom: t.freedom, scale: scale}
+}
+
+// estimateUnpaired compares samples that were taken one side after the other.
+// This is Yuen's trimmed form of Welch's t-test, with an allowance for drift.
+func estimateUnpaired(before, after []float64) estimate {
+	scale := scaleFor(before, after)
+	a, b := trim(scale.of(before)), trim(scale.of(after))
+	va := a.variance * (1 + driftShare*driftShare*float64(len(before)))
+	vb := b.variance * (1 + driftShare*driftShare*float64(len(after)))
+	return estimate{
+		shift:   b.mean - a.mean,
+		stderr:  math.Sqrt(va + vb),
+		freedom: (va + vb) * (va + vb) / (va*va/a.freedom + vb*vb/b.freedom),
+		scale:   scale,
+	}
+}
+
+// A trimmed mean, with the variance of that mean.
+type trimmed struct{ mean, variance, freedom float64 }
+
+func trim(values []float64) trimmed {
+	sorted := slices.Sorted(slices.Values(values))
+	n := len(sorted)
+	cut := int(trimShare * float64(n))
+	kept := sorted[cut : n-cut]
+	for i := range cut {
+		sorted[i], sorted[n-1-i] = kept[0], kept[len(kept)-1]
+	}
+	h := float64(len(kept))
+	return trimmed{
+		mean:     stats.Mean(kept),
+		variance: stats.Variance(sorted) * float64(n-1) / (h * (h - 1)),
+		freedom:  h - 1,
+	}
+}
+
+// median is NaN if there are no values.
+func median(values []float64) float64 {
+	if len(values) == 0 {
+		return math.NaN()
+	}
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+func allAgree(values []float64) bool { return slices.Min(values) == slices.Max(values) }

@@ -1,0 +1,126 @@
+package gate
+
+import (
+	"fmt"
+	"math"
+)
+
+const (
+	// falseAlarmRate bounds the chance that an unchanged program fails,
+	// over all comparisons and all looks at them.
+	falseAlarmRate = 0.01
+
+	// missRate bounds the chance that a change of twice the threshold passes,
+	// over all looks. More comparisons only make a pass harder, since every one
+	// must pass, so it is not divided among them.
+	missRate = 0.025
+
+	// minSamples is the fewest independent samples that say anything of noise.
+	minSamples = 4
+)
+
+// A judge applies the gate's rule to one measure at a time.
+type judge struct {
+	falseAlarm, miss float64 // the chance of each error, in one comparison at one look
+	paired           bool
+}
+
+func newJudge(comparisons, looks int, paired bool) judge {
+	return judge{
+		falseAlarm: falseAlarmRate / float64(comparisons*looks),
+		miss:       missRate / float64(looks),
+		paired:     paired,
+	}
+}
+
+// Compare judges results that were measured one side after the other.
+func Compare(before, after *Results, policy Policy) *Report {
+	measures := match(before, after, policy)
+	j := newJudge(len(unsettled(measures)), 1, false)
+	return newReport(j.all(measures), problemsOf(before, after))
+}
+
+func (j judge) all(measures []*measure) []Comparison {
+	comparisons := make([]Comparison, len(measures))
+	for i, m := range measures {
+		comparisons[i] = j.one(m)
+	}
+	return comparisons
+}
+
+func (j judge) one(m *measure) Comparison {
+	c := m.comparison()
+	if m.settled != "" {
+		return c
+	}
+
+	samples, noun := min(len(m.before), len(m.after)), "a side"
+	if j.paired {
+		samples, noun = samples/pairsPerRound, "rounds"
+	}
+	c.Exact = samples > 0 && allAgree(m.before) && allAgree(m.after) && (samples >= minSamples || m.declaredExact)
+
+	var e estimate
+	switch {
+	case c.Exact:
+		e = estimateExact(m.before, m.after)
+	case samples < minSamples:
+		c.Verdict, c.Reason = Undecided, fmt.Sprintf("too few samples: %d %s, where %d are needed", samples, noun, minSamples)
+		return c
+	case j.paired:
+		e = estimatePaired(m.before, m.after)
+	default:
+		e = estimateUnpaired(m.before, m.after)
+	}
+
+	// Each end of the interval is at the confidence of the decision that it makes.
+	lowRisk, highRisk := j.falseAlarm, j.miss
+	switch m.better {
+	case higher:
+		lowRisk, highRisk = j.miss, j.falseAlarm
+	case unknownDirection:
+		lowRisk = j.miss
+	}
+	c.Change, c.Low, c.High = Number(e.change()), Number(e.bound(lowRisk)), Number(e.bound(1-highRisk))
+	c.Verdict, c.Reason = decide(c, m.better)
+	if c.Verdict == Pass && j.improved(e, m) {
+		c.Verdict = Improvement
+	}
+	return c
+}
+
+// decide reads the verdict off a comparison's interval.
+func decide(c Comparison, better direction) (Verdict, string) {
+	// From here on, more is worse.
+	harm, least, most := float64(c.Change), float64(c.Low), float64(c.High)
+	switch better {
+	case higher:
+		harm, least, most = -harm, -most, -least
+	case unknownDirection:
+		harm, most = math.Abs(harm), max(most, -least)
+	}
+
+	threshold := float64(c.Threshold)
+	switch {
+	case harm <= threshold && most <= 2*threshold:
+		return Pass, ""
+	case better == unknownDirection:
+		return Undecided, fmt.Sprintf(`%s may have changed, and which way is better is unknown; set "better" in the policy`, c.Unit)
+	case harm > threshold && least > 0:
+		return Regression, ""
+	case most > 2*threshold:
+		return Undecided, fmt.Sprintf("too noisy to rule out that it is %v worse", 2*c.Threshold)
+	}
+	return Undecided, fmt.Sprintf("seems more than %v worse, but too noisy to prove it", c.Threshold)
+}
+
+// improved asks as much proof of an improvement as of a regression.
+func (j judge) improved(e estimate, m *measure) bool {
+	switch m.better {
+	case lower:
+		return -e.change() > float64(m.threshold) && e.bound(1-j.falseAlarm) < 0
+	case higher:
+		return e.change() > float64(m.threshold) && e.bound(j.falseAlarm) > 0
+	}
+	return false
+}
