@@ -86,6 +86,9 @@ func (r *Results) Parse(name string, text []byte) {
 			}
 		}
 	}
+	if last := lines[len(lines)-1]; bytes.HasPrefix(last, []byte("Benchmark")) && !bytes.ContainsAny(last, " \t") {
+		r.problemf("%s:%d: the last line is cut short", name, len(lines)) // the reader skips a bare name
+	}
 	if err := reader.Err(); err != nil {
 		r.problemf("damaged file: %v", err)
 	}

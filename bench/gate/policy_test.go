@@ -1,0 +1,77 @@
+package gate
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestPolicyVersion1(t *testing.T) {
+	policy, err := ReadPolicy("testdata/policy-v1.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	other := steady("Other", 1, "ns/op")
+	for _, c := range []struct {
+		name, unit    string
+		before, after float64
+		want          Verdict
+	}{
+		{"Sort/engine=external-2", "ns/op", 100, 110, Pass},
+		{"Sort/engine=external-2", "ns/op", 100, 120, Regression},
+		{"Sort/engine=external-2", "B/op", 100, 110, Regression},
+		{"Sort/engine=inmem-2", "ns/op", 100, 110, Regression},
+		{"Cache", "hit-ratio", 0.9, 0.8, Regression},
+		{"Cache", "goroutines", 1, 50, Pass},
+		{"BubbleSort", "ns/op", 100, 110, Regression}, // retired, but still here
+	} {
+		expect(t, compare(other+steady(c.name, c.before, c.unit), other+steady(c.name, c.after, c.unit), policy), c.want, "")
+	}
+	expect(t, compare(lines("A", 4, 1000, 0, "allocs/op"), lines("A", 4, 1001, 0, "allocs/op"), policy), Regression, "over 0%")
+	expect(t, compare(other+steady("BubbleSort", 1, "ns/op"), other, policy), Pass, "1 retired")
+	expect(t, compare(steady("A", 1, "goroutines"), steady("A", 1, "goroutines"), policy), Undecided, "no measurement in common")
+}
+
+func readPolicy(t *testing.T, text string) (Policy, error) {
+	path := filepath.Join(t.TempDir(), "policy.toml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return ReadPolicy(path)
+}
+
+func TestLaterRulesOverride(t *testing.T) {
+	policy, err := readPolicy(t, "\ufeff[[rule]]\r\nmatch = '*'\r\nignore = true\r\nthreshold = '50%'\r\n"+
+		"[[rule]]\nmatch = '.unit:ns/op'\nignore = false\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	before, after := steady("A", 1, "ns/op")+steady("A", 1, "B/op"), steady("A", 1.2, "ns/op")+steady("A", 9, "B/op")
+	expect(t, compare(before, after, policy), Pass, "1 passed")
+}
+
+func TestBadPolicies(t *testing.T) {
+	for text, want := range map[string]string{
+		"version = 2":                          "version 2",
+		"threshold = 0.05":                     "not a percentage",
+		"threshold = '-5%'":                    "not a percentage",
+		"threshold = 'NaN%'":                   "not a percentage",
+		"[[rule]]\nmatch = '*'\nretire = true": `unknown key "rule.retire"`,
+		"[[rule]]\nignore = true":              "rule 1: match is missing",
+		"[[rule]]\nmatch = 'Sort'":             "rule 1: syntax error",
+		"[[rule]]\nmatch = '*'\nbetter = 'up'": `"lower" or "higher"`,
+	} {
+		if _, err := readPolicy(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestShippedPoliciesAreValid(t *testing.T) {
+	for _, path := range []string{"../../examples/gate/policy.toml", "../../.github/gate.toml"} {
+		if _, err := ReadPolicy(path); err != nil {
+			t.Error(err)
+		}
+	}
+}
