@@ -56,7 +56,8 @@ var ErrMemory = errors.New("not enough memory")
 // Size describes an input.
 type Size struct {
 	Records int64
-	Bytes   int64 // of all values and text keys together
+	Bytes   int64  // of all values and text keys together
+	Sample  *Batch // typical records, or nil; not to be changed
 }
 
 // An Estimate is what an engine expects to need at its peak.

@@ -1,0 +1,70 @@
+// Package external is the engine for input of any size, in fixed memory.
+//
+// Workers sort splits into a buffer. When that is nearly full, its content is
+// merged into one run on disk in the background, while reading goes on in the
+// rest. The last merge, of the runs on disk and what is still in the buffer,
+// feeds the output. Where there are more runs than can be read at once, earlier
+// passes merge just enough of them. Input that fits never touches the disk.
+package external
+
+import (
+	"context"
+	"errors"
+
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/runs"
+)
+
+// Engine is the external sort.
+type Engine struct{}
+
+// Name returns "external".
+func (Engine) Name() string { return "external" }
+
+// Estimate implements [engines.Engine].
+func (Engine) Estimate(size engines.Size, opts engines.Options) engines.Estimate {
+	kit := runs.NewKit(opts)
+	p, err := newPlan(kit, opts)
+	weight := runs.Weigh(size, opts)
+	switch {
+	case err != nil:
+		return engines.Estimate{Memory: opts.Memory + 1, Temp: weight}
+	case weight < p.spillAt:
+		return engines.Estimate{Memory: runs.Estimate(size, opts)}
+	}
+	memory := min(weight, p.buffer+p.hold) + 2*kit.Scratch()
+	if opts.Memory > 0 {
+		memory = min(memory, opts.Memory)
+	}
+	return engines.Estimate{Memory: memory, Temp: weight - weight%p.spillAt}
+}
+
+// Sort implements [engines.Engine].
+func (Engine) Sort(ctx context.Context, src engines.Source, dst engines.Sink, opts engines.Options) (err error) {
+	s := &sorter{kit: runs.NewKit(opts), options: opts.Spill}
+	if s.plan, err = newPlan(s.kit, opts); err != nil {
+		return err
+	}
+	defer func() {
+		if s.file != nil {
+			err = errors.Join(err, s.file.Close())
+		}
+	}()
+	if err := s.fill(ctx, src); err != nil {
+		return err
+	}
+	return s.drain(ctx, dst)
+}
+
+// A sorter is the state of one sort. Its runs, in input order, are those on
+// disk, those held, those being spilled and those in the buffer.
+type sorter struct {
+	kit     *runs.Kit
+	plan    plan
+	options engines.SpillOptions
+
+	file   *runs.File // nil until the first spill
+	onDisk []*runs.Run
+	held   runs.List
+	buffer runs.List
+}

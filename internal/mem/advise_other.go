@@ -1,0 +1,7 @@
+//go:build !linux
+
+package mem
+
+func release([]byte) {}
+
+func populate([]byte) {}

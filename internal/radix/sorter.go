@@ -1,0 +1,92 @@
+// Package radix sorts a batch that fits in cache. It is the one sort kernel of
+// all the engines.
+//
+// Each record becomes a 64-bit word: the leading bits of its key above its
+// position in the batch. Two counting passes order the words by as many bits as
+// tell most records apart. Each group that is still tied is then sorted in the
+// same way on the bits that follow. Positions keep equal keys in input order,
+// and no record's bytes move.
+package radix
+
+import (
+	"slices"
+
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/mem"
+)
+
+const (
+	positionBits = 20
+	positionMask = 1<<positionBits - 1
+
+	// MaxRecords is the size of the largest batch that can be sorted.
+	MaxRecords = 1 << positionBits
+
+	// RecordCost is the scratch memory that sorting takes, in bytes a record.
+	RecordCost = 32
+)
+
+// A Sorter sorts one batch after another in the same scratch memory.
+type Sorter struct {
+	Order engines.Order
+
+	words, spare []uint64
+	sorted       engines.Batch
+}
+
+// Sort returns b's records in order. The result shares b.Data, may be b itself,
+// and is valid until the next call.
+func (s *Sorter) Sort(b *engines.Batch) *engines.Batch {
+	if s.inOrder(b) {
+		return b
+	}
+	n := b.Len()
+	s.words, s.spare = mem.Resize(s.words, n), mem.Resize(s.spare, n)
+	s.sorted.KeyType, s.sorted.Data = b.KeyType, b.Data
+	if b.KeyType == engines.Text {
+		for i := range s.words {
+			s.words[i] = uint64(i)
+		}
+		s.sortTexts(b, s.words, 0)
+		s.sorted.Texts = permute(s.sorted.Texts, b.Texts, s.words)
+	} else {
+		s.sortAllInts(b.Ints)
+		s.sorted.Ints = permute(s.sorted.Ints, b.Ints, s.words)
+	}
+	s.sorted.Values = permute(s.sorted.Values, b.Values, s.words)
+	return &s.sorted
+}
+
+func (s *Sorter) inOrder(b *engines.Batch) bool {
+	switch {
+	case b.KeyType == engines.Text:
+		return slices.IsSortedFunc(b.Texts, func(x, y engines.Span) int {
+			return s.compareTexts(b.Bytes(x), b.Bytes(y))
+		})
+	case s.Order.Reverse:
+		for i := 1; i < len(b.Ints); i++ {
+			if b.Ints[i] > b.Ints[i-1] {
+				return false
+			}
+		}
+		return true
+	default:
+		return slices.IsSorted(b.Ints)
+	}
+}
+
+// flip returns the mask that makes unsigned keys rise in the sorter's order.
+func (s *Sorter) flip() uint64 {
+	if s.Order.Reverse {
+		return ^uint64(0)
+	}
+	return 0
+}
+
+func permute[T any](dst, src []T, words []uint64) []T {
+	dst = mem.Resize(dst, len(words))[:len(words)]
+	for i, word := range words {
+		dst[i] = src[word&positionMask]
+	}
+	return dst
+}

@@ -1,0 +1,101 @@
+package runs
+
+import (
+	"bufio"
+	"context"
+	"hash/crc32"
+	"io"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/mem"
+)
+
+// A File holds all the runs that one sort spills, so any number of them cost
+// one descriptor. Only the process that wrote it ever reads it.
+//
+// Each segment is stored behind a label: its stored size, whose top bit says
+// that it is compressed, and a checksum of the bytes and their place.
+type File struct {
+	temp engines.TempFile
+	name string // for messages
+	size int64
+	out  *bufio.Writer
+}
+
+const (
+	labelSize     = 8
+	compressedBit = 1 << 31
+)
+
+// NewFile stores runs in temp, which lies in the folder dir.
+func (k *Kit) NewFile(temp engines.TempFile, dir string) *File {
+	return &File{temp: temp, name: "spill file in " + dir, out: bufio.NewWriterSize(nil, min(k.scratch/2, 256<<10))}
+}
+
+// Close removes the file.
+func (f *File) Close() error { return f.temp.Close() }
+
+// MergeToFile makes one run in f of several, and frees them as it goes.
+func (k *Kit) MergeToFile(ctx context.Context, runs []*Run, workers int, f *File) (*Run, error) {
+	merged := &Run{file: f, start: f.size}
+	f.out.Reset(io.NewOffsetWriter(f.temp, f.size))
+	err := k.mergeToRun(ctx, runs, workers, (*Worker).compress, func(part *Run) error {
+		merged.records += part.records
+		merged.longest = max(merged.longest, part.longest)
+		for _, s := range part.segments {
+			if err := f.append(s); err != nil {
+				return err
+			}
+			k.pool.put(s.frame)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	merged.end = f.size
+	k.Counters().DiskRuns.Add(1)
+	k.Counters().SpilledRecords.Add(merged.records)
+	k.Counters().SpilledBytes.Add(merged.end - merged.start)
+	return merged, f.out.Flush()
+}
+
+// compress shrinks the segments of run in place, if the sort asks for that.
+func (w *Worker) compress(run *Run) {
+	if !w.kit.opts.Spill.Compress {
+		return
+	}
+	for i := range run.segments {
+		s := &run.segments[i]
+		if len(s.frame.bytes) > frameSize {
+			continue // a second copy of a long record might not fit
+		}
+		w.squeezed = s2.EncodeBetter(mem.Resize(w.squeezed, s2.MaxEncodedLen(frameSize)), s.pages)
+		if len(w.squeezed) < len(s.pages) {
+			s.pages, s.compressed = s.pages[:copy(s.pages, w.squeezed)], true
+		}
+	}
+}
+
+func (f *File) append(s segment) error {
+	size := uint32(len(s.pages))
+	if s.compressed {
+		size |= compressedBit
+	}
+	label := le.AppendUint32(f.out.AvailableBuffer(), size)
+	label = le.AppendUint32(label, checksum(f.size, size, s.pages))
+	f.size += int64(labelSize + len(s.pages))
+	if _, err := f.out.Write(label); err != nil {
+		return err
+	}
+	_, err := f.out.Write(s.pages)
+	return err
+}
+
+// checksum covers a segment's place too, so that a block which is whole but
+// misplaced does not pass.
+func checksum(offset int64, size uint32, stored []byte) uint32 {
+	return crc32.Update(uint32(offset)^uint32(offset>>32)^size, crc32.IEEETable, stored)
+}

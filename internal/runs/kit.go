@@ -1,0 +1,135 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/radix"
+)
+
+const (
+	memoryPerWorker = 2 << 20 // with less, fewer workers run
+	scratchShare    = 24      // all workers' scratch is this fraction of memory
+	minScratch      = 64 << 10
+	maxScratch      = 4 << 20 // more would only fall out of cache
+)
+
+// A Kit is the memory and the workers of one sort.
+type Kit struct {
+	opts    engines.Options
+	scratch int // bytes in which a worker sorts a split or a block
+	pool    pool
+
+	// cutoff, once set, is a key such that opts.Limit earlier records come
+	// no later than it.
+	cutoff atomic.Pointer[engines.Record]
+
+	mu   sync.Mutex
+	idle []*Worker
+}
+
+// NewKit prepares a sort. It allocates nothing until there are records.
+func NewKit(opts engines.Options) *Kit {
+	opts.Workers = cmp.Or(max(opts.Workers, 0), runtime.GOMAXPROCS(0))
+	opts.Counters = cmp.Or(opts.Counters, new(engines.Counters))
+	scratch := int64(maxScratch)
+	if opts.Memory > 0 {
+		opts.Workers = int(max(1, min(int64(opts.Workers), opts.Memory/memoryPerWorker)))
+		scratch = max(minScratch, min(scratch, opts.Memory/int64(scratchShare*opts.Workers)))
+	}
+	return &Kit{opts: opts, scratch: int(scratch)}
+}
+
+// Workers returns how many workers the memory allows.
+func (k *Kit) Workers() int { return k.opts.Workers }
+
+// Counters returns where the sort counts.
+func (k *Kit) Counters() *engines.Counters { return k.opts.Counters }
+
+// Scratch returns the most memory that all workers together need besides runs:
+// for sorting, for gathering a block, and for combining or packing it.
+func (k *Kit) Scratch() int64 { return int64(k.opts.Workers) * int64(k.scratch) * 2 }
+
+// KeepInMemory makes the sort fail with [engines.ErrMemory] once its runs no
+// longer fit beside the scratch.
+func (k *Kit) KeepInMemory() {
+	if k.opts.Memory > 0 {
+		k.pool.limit = max(k.opts.Memory-k.Scratch()-k.opts.Memory/32, frameSize)
+	}
+}
+
+// A Worker is one goroutine's scratch memory.
+type Worker struct {
+	kit      *Kit
+	sorter   radix.Sorter
+	writer   writer
+	gathered engines.Batch
+	combined engines.Batch
+	squeezed []byte
+}
+
+// Together runs work on n goroutines, each with a worker of its own, and
+// returns the first error. With n of 1 it stays on the calling goroutine.
+func (k *Kit) Together(ctx context.Context, n int, work func(context.Context, *Worker) error) error {
+	run := func(ctx context.Context) error {
+		w := k.hire()
+		defer k.dismiss(w)
+		return work(ctx, w)
+	}
+	if n == 1 {
+		return run(ctx)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for range n {
+		group.Go(func() error { return run(ctx) })
+	}
+	return group.Wait()
+}
+
+func (k *Kit) hire() *Worker {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if len(k.idle) > 0 {
+		return pop(&k.idle)
+	}
+	return &Worker{
+		kit:      k,
+		sorter:   radix.Sorter{Order: k.opts.Order},
+		writer:   writer{pool: &k.pool},
+		gathered: engines.Batch{KeyType: k.opts.KeyType},
+	}
+}
+
+func (k *Kit) dismiss(w *Worker) {
+	w.writer.close()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.idle = append(k.idle, w)
+}
+
+// Sort returns the records of a block in order, valid until w's next use.
+func (w *Worker) Sort(block []Piece) *engines.Batch {
+	if len(block) == 1 && block[0].page.length() == 1 {
+		return block[0].page.lone(w.kit.opts.KeyType) // it may be megabytes long
+	}
+	gather(&w.gathered, block)
+	return w.sorter.Sort(&w.gathered)
+}
+
+// pack applies the combiner to a sorted batch, and makes a run of it.
+func (w *Worker) pack(sorted *engines.Batch) (*Run, error) {
+	if combine := w.kit.opts.Combine; combine != nil && sorted.Len() > 1 {
+		w.combined.Reset(sorted.KeyType)
+		if err := combine(&w.combined, sorted); err != nil {
+			return nil, err
+		}
+		sorted = &w.combined
+	}
+	return w.writer.write(sorted)
+}

@@ -1,0 +1,69 @@
+package runs
+
+import (
+	"context"
+	"math"
+
+	"github.com/onesort/onesort/engines"
+)
+
+// limit returns how many records are wanted.
+func (k *Kit) limit() int64 {
+	if k.opts.Limit > 0 {
+		return k.opts.Limit
+	}
+	return math.MaxInt64
+}
+
+func firstRecords(b *engines.Batch, n int64) *engines.Batch {
+	if int64(b.Len()) <= n {
+		return b
+	}
+	first := b.Slice(0, int(n))
+	return &first
+}
+
+// dropBeyondLimit keeps the memory of list in proportion to the limit. The last
+// record that is still wanted becomes the cutoff for the splits to come.
+func (k *Kit) dropBeyondLimit(ctx context.Context, list *List) error {
+	if list.records/2 <= k.limit() {
+		return nil
+	}
+	run, err := k.MergeInMemory(ctx, list.Take().Runs, 1)
+	if err != nil {
+		return err
+	}
+	list.Add(run)
+	if run.records == k.limit() {
+		last := page(run.segments[len(run.segments)-1].pages)
+		for len(last) > last.size() {
+			last = last[last.size():]
+		}
+		if key := last.key(k.opts.KeyType, last.length()-1); len(key.Text) <= pageBytes {
+			k.cutoff.Store(new(key.Clone()))
+		}
+	}
+	return nil
+}
+
+// keepBefore drops from b the records whose keys do not come before cutoff.
+func keepBefore(b *engines.Batch, order engines.Order, cutoff engines.Record) {
+	kept := 0
+	if b.KeyType == engines.Text {
+		for i, key := range b.Texts {
+			if order.Compare(engines.Record{Text: b.Bytes(key)}, cutoff) < 0 {
+				b.Texts[kept], b.Values[kept] = key, b.Values[i]
+				kept++
+			}
+		}
+	} else {
+		flip := flipInts(order.Reverse)
+		for i, key := range b.Ints {
+			if key^flip < cutoff.Int^flip {
+				b.Ints[kept], b.Values[kept] = key, b.Values[i]
+				kept++
+			}
+		}
+	}
+	*b = b.Slice(0, kept)
+}
