@@ -1,0 +1,140 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/onesort/onesort/bench/results"
+)
+
+// mostHeadlines is how many workloads lead a report whose run marks none.
+const mostHeadlines = 4
+
+func headlines(run *results.Run) []results.Workload {
+	marked := slices.DeleteFunc(slices.Clone(run.Workloads), func(w results.Workload) bool { return !w.Headline })
+	if len(marked) > 0 {
+		return marked
+	}
+	return run.Workloads[:min(len(run.Workloads), mostHeadlines)]
+}
+
+func headlineSection(run *results.Run) section {
+	s := section{
+		Title:  "Time and memory by engine",
+		Notes:  scaleNote(run),
+		Tables: []table{caseTable(run, headlines(run))},
+	}
+	for _, c := range []chart{speedChart(run), memoryChart(run)} {
+		if len(c.Bars) > 0 {
+			s.Charts = append(s.Charts, c)
+		}
+	}
+	return s
+}
+
+func remainderSection(run *results.Run) section {
+	shown := headlines(run)
+	rest := slices.DeleteFunc(slices.Clone(run.Workloads), func(w results.Workload) bool { return slices.Contains(shown, w) })
+	return section{Title: "Other workloads", Tables: []table{caseTable(run, rest)}}
+}
+
+func scaleNote(run *results.Run) []string {
+	if run.Scale == 0 || run.Scale == 1 {
+		return nil
+	}
+	return []string{fmt.Sprintf("This run is at %g times the suite's row counts, for which its targets were not set.", run.Scale)}
+}
+
+// fastestFirst returns a workload's cases: sorters by time, then those that
+// have none, then yardsticks.
+func fastestFirst(run *results.Run, w results.Workload) []*results.Case {
+	rank := func(c *results.Case) float64 {
+		if run.Program(c.Program).Role == results.Yardstick {
+			return math.Inf(1)
+		}
+		if s, ok := c.Summary(results.Time); ok {
+			return s.Median
+		}
+		return math.MaxFloat64
+	}
+	cases := run.CasesOf(w.Name)
+	slices.SortStableFunc(cases, func(a, b *results.Case) int { return cmp.Compare(rank(a), rank(b)) })
+	return cases
+}
+
+func label(p results.Program) string {
+	if p.AnyTies {
+		return p.Name + " (any ties)"
+	}
+	return p.Name
+}
+
+func caseTable(run *results.Run, workloads []results.Workload) table {
+	t := table{Columns: []column{
+		{"Program", false}, {"Time", true}, {"Interval", true}, {"Samples", true}, {"Relative", true},
+		{"Rows/s", true}, {"CPU", true}, {"Peak RSS", true}, {"Spilled", true},
+	}}
+	for _, w := range workloads {
+		heading := w.Title
+		if w.Bytes > 0 {
+			heading += " (" + formatBytes(float64(w.Bytes)) + ")"
+		}
+		t.Rows = append(t.Rows, row{Heading: heading})
+		cases := fastestFirst(run, w)
+		for _, c := range cases {
+			program := run.Program(c.Program)
+			cells := make([]string, len(t.Columns))
+			cells[0], cells[1] = label(program), string(c.Failure)
+			copy(cells[1:], figures(w, c, cases[0]))
+			t.Rows = append(t.Rows, row{Cells: cells, Own: program.Role == results.Own, Bad: c.Failure != ""})
+		}
+	}
+	return t
+}
+
+// figures returns a case's cells from Time on, or none if it has no samples.
+func figures(w results.Workload, c, fastest *results.Case) []string {
+	took, ok := c.Summary(results.Time)
+	if !ok {
+		return nil
+	}
+	relative := median(fastest, results.Time, func(best float64) string { return formatTimes(took.Median / best) })
+	return []string{
+		formatSeconds(took.Median), interval(took), fmt.Sprint(c.Samples()), relative,
+		median(c, results.RowRate, formatCount),
+		median(c, results.CPU, formatSeconds),
+		median(c, results.PeakRSS, formatBytes) + overrun(w, c),
+		median(c, results.Spilled, formatBytes),
+	}
+}
+
+func interval(s results.Summary) string {
+	if s.Low == s.High {
+		return ""
+	}
+	text := fmt.Sprintf("-%.0f%% +%.0f%%", 100*(1-s.Low/s.Median), 100*(s.High/s.Median-1))
+	if !s.Confident {
+		return "range " + text
+	}
+	return text
+}
+
+// overrun marks a case in which any sample went past the workload's cap.
+func overrun(w results.Workload, c *results.Case) string {
+	if w.Memory > 0 && slices.ContainsFunc(c.Values[results.PeakRSS], func(peak float64) bool { return peak > float64(w.Memory) }) {
+		return " (over the cap)"
+	}
+	return ""
+}
+
+func failureSection(run *results.Run) section {
+	t := table{Columns: []column{{Name: "Program"}, {Name: "Workload"}, {Name: "Outcome"}, {Name: "Detail"}}}
+	for _, c := range run.Cases {
+		if c.Failure != "" {
+			t.Rows = append(t.Rows, row{Cells: []string{c.Program, run.Workload(c.Workload).Title, string(c.Failure), c.Detail}})
+		}
+	}
+	return section{Title: "Cases without a time", Tables: []table{t}}
+}

@@ -1,0 +1,79 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/onesort/onesort/bench/results"
+	"github.com/onesort/onesort/conformance"
+)
+
+func describeMachine(m results.Machine) string {
+	if m.CPUs == 0 {
+		return fmt.Sprintf("%s, %s/%s", m.CPU, m.OS, m.Arch)
+	}
+	return fmt.Sprintf("%s, %d CPUs, %s, %s/%s", m.CPU, m.CPUs, formatBytes(float64(m.Memory)), m.OS, m.Arch)
+}
+
+func samplesNote(run *results.Run) string {
+	return fmt.Sprintf("Figures are medians of up to %d samples; slow programs get fewer. "+
+		"An interval holds the true median with %.0f%% confidence, or, under six samples, is their range.",
+		run.Count, 100*results.Confidence)
+}
+
+func methodSection(run *results.Run) section {
+	facts := table{Columns: []column{{Name: "Run"}, {}}, Rows: []row{{Cells: []string{"Machine", describeMachine(run.Machine)}}}}
+	if run.Date.IsZero() { // the file is another tool's, and says no more
+		return section{Title: "Method", Tables: []table{facts}}
+	}
+	facts.Rows = append(facts.Rows,
+		row{Cells: []string{"Date", formatDate(run.Date)}},
+		row{Cells: []string{"Command", run.Command}},
+		row{Cells: []string{"onesort", run.Version + ", built with " + run.Machine.Go}},
+	)
+	versions := table{Columns: []column{{Name: "Program"}, {Name: "Version, or what it does"}}}
+	for _, p := range run.Programs {
+		if p.Version != "" {
+			versions.Rows = append(versions.Rows, row{Cells: []string{label(p), p.Version}})
+		}
+	}
+	return section{
+		Title: "Method",
+		Notes: []string{
+			"Each sample is a fresh process, timed from its start until its output is synced to disk. " +
+				"Its input is in the page cache, and the earlier output is gone. " +
+				"The programs on a data set take turns in random order, after one warm-up each. " +
+				"A peer so slow that this first run uses up its time has that run as its only sample.",
+			"Every output is verified, outside the timed part, and a wrong one gets no time. " +
+				"A program marked \"any ties\" may put equal keys in any order; all others keep input order. " +
+				"Peak RSS covers a program's whole process tree.",
+			samplesNote(run),
+		},
+		Tables: []table{facts, versions},
+	}
+}
+
+func conformanceSection(conformed *conformance.Report) section {
+	if conformed == nil {
+		return section{}
+	}
+	t := table{Columns: []column{{Name: "Cases"}}}
+	for _, result := range conformed.Results {
+		t.Columns = append(t.Columns, column{label(results.Program{Name: result.Engine, AnyTies: result.AnyTies}), true})
+	}
+	add := func(name string, cell func(conformance.Result) string) {
+		cells := []string{name}
+		for _, result := range conformed.Results {
+			cells = append(cells, cell(result))
+		}
+		t.Rows = append(t.Rows, row{Cells: cells})
+	}
+	for _, group := range conformed.Groups() {
+		add(group, func(r conformance.Result) string { return r.Tally(group).String() })
+	}
+	add("all", func(r conformance.Result) string { return r.Tally("").String() })
+	add("verdict", conformance.Result.Verdict)
+
+	note := "Cases passed, of those run, in version " + conformed.Suite + " of the suite. " +
+		"A program runs only the cases whose features it declares, and a known failure is one that it declares too."
+	return section{Title: "Conformance", Notes: []string{note}, Tables: []table{t}}
+}

@@ -1,0 +1,129 @@
+// Package report turns benchmark results into Markdown, SVG charts and one
+// self-contained HTML page.
+//
+// [New] lays the results out once, as sections of notes, charts and tables, and
+// each format only renders those. Every name comes from a file that anyone may
+// have written, so each format escapes all that it prints.
+package report
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/onesort/onesort/bench/results"
+	"github.com/onesort/onesort/conformance"
+)
+
+const title = "onesort benchmark results"
+
+// A Report is results laid out for reading.
+type Report struct {
+	sections []section
+}
+
+type section struct {
+	Title  string
+	Notes  []string
+	Charts []chart
+	Tables []table
+}
+
+// A table without rows is left out.
+type table struct {
+	Columns []column
+	Rows    []row
+}
+
+type column struct {
+	Name    string
+	Numeric bool
+}
+
+// A row is either a heading for the rows below it, or cells.
+type row struct {
+	Heading string
+	Cells   []string
+	Own     bool // it is about one of onesort's engines
+	Bad     bool // it shows a failure or a miss
+}
+
+// New reports on the latest of runs, with a trend if there are several, and
+// with a table of conformance unless that is nil. It refuses an interrupted run.
+func New(runs []*results.Run, conformed *conformance.Report) (*Report, error) {
+	if len(runs) == 0 {
+		return nil, errors.New("no results to report on")
+	}
+	for _, run := range runs {
+		if run.Interrupted {
+			return nil, fmt.Errorf("the run of %s was interrupted, or its file is cut short", formatDate(run.Date))
+		}
+	}
+	runs = slices.Clone(runs)
+	slices.SortStableFunc(runs, func(a, b *results.Run) int { return a.Date.Compare(b.Date) })
+	run := runs[len(runs)-1]
+
+	var r Report
+	for _, s := range []section{
+		headlineSection(run),
+		failureSection(run),
+		targetSection(run),
+		scalingSection(run),
+		trendSection(runs),
+		conformanceSection(conformed),
+		remainderSection(run),
+		methodSection(run),
+	} {
+		s.Tables = slices.DeleteFunc(s.Tables, func(t table) bool { return len(t.Rows) == 0 })
+		if len(s.Charts)+len(s.Tables) > 0 {
+			r.sections = append(r.sections, s)
+		}
+	}
+	return &r, nil
+}
+
+// WriteHeadline writes the chart of speed by engine as SVG.
+func (r *Report) WriteHeadline(w io.Writer) error {
+	for _, c := range r.charts() {
+		if c.Name == headlineChart {
+			return c.write(w)
+		}
+	}
+	return errors.New("these results have no time to chart")
+}
+
+// WriteDir writes README.md, index.html and each chart's SVG file into dir.
+func (r *Report) WriteDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	err := errors.Join(
+		WriteFile(filepath.Join(dir, "README.md"), func(w io.Writer) error { return r.writeMarkdown(w, true) }),
+		WriteFile(filepath.Join(dir, "index.html"), r.WriteHTML),
+	)
+	for _, c := range r.charts() {
+		err = errors.Join(err, WriteFile(filepath.Join(dir, c.fileName()), c.write))
+	}
+	return err
+}
+
+// WriteFile puts what write writes, such as [Report.WriteHTML], in a file.
+func WriteFile(path string, write func(io.Writer) error) error {
+	var text bytes.Buffer
+	if err := write(&text); err != nil {
+		return err
+	}
+	return os.WriteFile(path, text.Bytes(), 0o666)
+}
+
+func (r *Report) charts() []chart {
+	var charts []chart
+	for _, s := range r.sections {
+		charts = append(charts, s.Charts...)
+	}
+	return charts
+}
