@@ -22,12 +22,18 @@ const (
 	minMemory     = 1 << 20
 	maxChunkSize  = 1 << 20
 	minChunks     = 4
-	maxChunks     = 8
+	maxChunks     = 7
+	hugePage      = 2 << 20
 )
 
 // buffers divides the memory among chunks and compressors.
 func (o WriteOptions) buffers(f format) (*buffers, error) {
 	memory := int(min(max(cmp.Or(o.Memory, defaultMemory), minMemory), 1<<30))
+	if f == plain && memory >= maxChunks*maxChunkSize {
+		b := newBuffers(min(maxChunks, (memory-hugePage)/maxChunkSize), maxChunkSize)
+		b.huge = true
+		return b, nil
+	}
 	if f == plain {
 		const unit = minMemory / minChunks
 		size := min(memory/minChunks/unit*unit, maxChunkSize)

@@ -22,8 +22,8 @@ type FS interface {
 	Open(name string) (File, error)
 
 	// Create and Mkdir make a new file or folder. They fail if it exists or
-	// its parent does not. It takes the permissions of like, which is an
-	// earlier result of Stat, or the default ones if like is nil.
+	// its parent does not. It takes the permissions of like, which Stat gave
+	// for a file in the same folder, or the default ones if like is nil.
 	Create(name string, like fs.FileInfo) (NewFile, error)
 	Mkdir(name string, like fs.FileInfo) error
 

@@ -60,7 +60,7 @@ type globFS struct {
 func (g globFS) Open(string) (fs.File, error) { return nil, errors.ErrUnsupported }
 
 func (g globFS) Stat(name string) (fs.FileInfo, error) {
-	info, err := g.base.disk.Stat(g.path(name))
+	info, err := g.base.disk.Stat(join(g.base.path, name))
 	if errors.Is(err, syscall.ENOTDIR) {
 		err = fs.ErrNotExist
 	}
@@ -68,14 +68,7 @@ func (g globFS) Stat(name string) (fs.FileInfo, error) {
 }
 
 func (g globFS) ReadDir(name string) ([]fs.DirEntry, error) {
-	entries, err := g.base.disk.ReadDir(g.path(name))
+	entries, err := g.base.disk.ReadDir(join(g.base.path, name))
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return passedOver(e.Name(), g.pattern) }), err
-}
-
-func (g globFS) path(name string) string {
-	if name == "." {
-		return g.base.path
-	}
-	return join(g.base.path, name)
 }

@@ -137,6 +137,9 @@ func join(dir, name string) string {
 	if dir == "." {
 		return name
 	}
+	if name == "." {
+		return dir
+	}
 	return strings.TrimSuffix(dir, "/") + "/" + name
 }
 

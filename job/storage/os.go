@@ -27,20 +27,20 @@ func (OS) OpenDevice(name string) (io.WriteCloser, error) {
 }
 
 func (OS) Create(name string, like fs.FileInfo) (NewFile, error) {
-	f, err := createLike(name, os.O_CREATE|os.O_EXCL, like)
+	f, err := createLike(name, os.O_CREATE|os.O_EXCL, parent(name), like)
 	if err != nil {
 		return nil, err
 	}
 	return newDiskFile(f), nil
 }
 
-func createLike(name string, flag int, like fs.FileInfo) (*os.File, error) {
+func createLike(name string, flag int, dir string, like fs.FileInfo) (*os.File, error) {
 	if like == nil {
 		return os.OpenFile(name, os.O_WRONLY|flag, 0o666)
 	}
 	f, err := os.OpenFile(name, os.O_WRONLY|flag, like.Mode().Perm()&0o700)
 	if err == nil {
-		copyAccess(f, like)
+		copyAccess(f, dir, like)
 	}
 	return f, err
 }
@@ -52,12 +52,12 @@ func (OS) Mkdir(name string, like fs.FileInfo) error {
 	if err := os.Mkdir(name, 0o700); err != nil {
 		return err
 	}
-	dir, err := os.Open(name)
+	f, err := os.Open(name)
 	if err != nil {
 		return err
 	}
-	copyAccess(dir, like)
-	return dir.Close()
+	copyAccess(f, parent(name), like)
+	return f.Close()
 }
 
 func (o OS) Resolve(name string) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"strconv"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,6 +28,28 @@ func growPipe(stream any) {
 	}
 }
 
+// copyAccessList matters even to a user who is not on the list: where there is
+// one, the mode's group bits are only its upper bound.
+func copyAccessList(f *os.File, from string) {
+	const attribute = "system.posix_acl_access"
+	list := make([]byte, 64<<10) // no attribute is larger
+	if n, err := unix.Getxattr(from, attribute, list); err == nil {
+		_ = unix.Fsetxattr(int(f.Fd()), attribute, list[:n], 0)
+	} else {
+		_ = unix.Fremovexattr(int(f.Fd()), attribute) // one inherited from the folder
+	}
+}
+
+// deviceMemory returns whole huge pages where it can. A device reads them as a
+// few long segments, not hundreds of short ones, which halves a write's time.
+func deviceMemory(size int) []byte {
+	memory := make([]byte, size+hugePage)
+	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % hugePage)
+	memory = memory[skip : skip+size]
+	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE)
+	return memory
+}
+
 func (OS) Exchange(a, b string) error {
 	err := unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 	if errors.Is(err, unix.EINVAL) {
@@ -36,7 +59,7 @@ func (OS) Exchange(a, b string) error {
 }
 
 func (OS) CreateUnnamed(dir string, like fs.FileInfo) (UnnamedFile, error) {
-	f, err := createLike(dir, unix.O_TMPFILE, like)
+	f, err := createLike(dir, unix.O_TMPFILE, dir, like)
 	if errors.Is(err, unix.EISDIR) { // from a kernel without O_TMPFILE
 		return nil, errors.ErrUnsupported
 	}

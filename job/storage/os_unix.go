@@ -11,9 +11,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// copyAccess gives f the owner, group and mode of like, as far as the user and
-// the file system may. Where they may not, f stays private.
-func copyAccess(f *os.File, like fs.FileInfo) {
+// copyAccess gives f the owner, group and permissions of like, which is in
+// dir, as far as the user and the file system may.
+func copyAccess(f *os.File, dir string, like fs.FileInfo) {
+	copyAccessList(f, join(dir, like.Name()))
 	mode := like.Mode()
 	if stat, ok := like.Sys().(*syscall.Stat_t); ok {
 		if f.Chown(int(stat.Uid), int(stat.Gid)) != nil && f.Chown(-1, int(stat.Gid)) != nil {

@@ -8,7 +8,7 @@ import (
 )
 
 // copyAccess has nothing to do: a new file inherits its folder's access list.
-func copyAccess(*os.File, fs.FileInfo) {}
+func copyAccess(*os.File, string, fs.FileInfo) {}
 
 func (OS) SyncDir(string) error { return nil }
 

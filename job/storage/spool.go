@@ -32,6 +32,23 @@ type buffers struct {
 	unmade    int
 	free      chan *chunk
 	packers   chan packer // nil without compression
+
+	huge bool   // chunks after the first are cut from huge pages
+	slab []byte // what is left of those
+}
+
+func (b *buffers) makeChunk() *chunk {
+	if len(b.slab) == 0 {
+		if first := b.unmade == cap(b.free); b.huge && !first {
+			b.slab = deviceMemory(b.unmade * b.chunkSize)
+		} else {
+			b.slab = make([]byte, b.chunkSize)
+		}
+	}
+	c := &chunk{data: b.slab[:0:b.chunkSize], ready: make(chan error, 1)}
+	b.slab = b.slab[b.chunkSize:]
+	b.unmade--
+	return c
 }
 
 func newBuffers(chunks, chunkSize int) *buffers {
@@ -69,8 +86,7 @@ func (s *spool) takeChunk() error {
 	}
 	b := s.buffers
 	if len(b.free) == 0 && b.unmade > 0 {
-		b.unmade--
-		b.free <- &chunk{data: make([]byte, 0, b.chunkSize), ready: make(chan error, 1)}
+		b.free <- b.makeChunk()
 	}
 	select {
 	case s.current = <-b.free:

@@ -37,7 +37,9 @@ func (m Mounts) locateTarget(ctx context.Context, name string) (target, error) {
 	if t.old != nil && !t.old.IsDir() && (!t.old.Mode().IsRegular() || isDescriptor(p)) {
 		return t, errDevice
 	}
-	t.path, err = p.disk.Resolve(p.path)
+	if t.path, err = p.disk.Resolve(p.path); err == nil && t.old != nil {
+		t.old, err = p.disk.Stat(t.path) // under its own name, not a link's
+	}
 	return t, err
 }
 

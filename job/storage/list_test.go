@@ -1,0 +1,151 @@
+package storage_test
+
+import (
+	"context"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/onesort/onesort/job/storage"
+)
+
+var tree = files{
+	"a.tsv": "", "b.tsv": "", "[b].tsv": "", "_c.tsv": "", "empty/": "", "book.XLSX": "",
+	"in/a/x": "", "in/a-b": "", "in/B": "", "in/_SUCCESS": "", "in/.B.crc": "", "in/_logs/y": "",
+}
+
+func listNames(t *testing.T, m storage.Mounts, args string, outputs ...string) (string, error) {
+	inputs, err := m.List(t.Context(), strings.Fields(args), strings.NewReader(""), outputs...)
+	var names []string
+	for _, in := range inputs {
+		names = append(names, in.Name)
+	}
+	return strings.Join(names, " "), err
+}
+
+func TestList(t *testing.T) {
+	tree.Enter(t)
+	for args, want := range map[string]string{
+		"":                    "stdin",
+		"b.tsv - a.tsv b.tsv": "b.tsv stdin a.tsv b.tsv",
+		"in":                  "in/B in/a-b in/a/x", // by whole path: "-" is below "/"
+		"in/":                 "in/B in/a-b in/a/x",
+		"in/*":                "in/B in/a-b in/a/x",
+		"in/**":               "in/B in/a-b in/a/x",
+		"in/**/":              "in/B in/a-b in/a/x",
+		"in/**/x":             "in/a/x",
+		"empty":               "",
+		"*.tsv":               "[b].tsv a.tsv b.tsv",
+		"?.tsv":               "a.tsv b.tsv",
+		"[ab].tsv":            "a.tsv b.tsv",
+		"[b].tsv":             "[b].tsv",
+		"{b,a,a,_c}.tsv":      "_c.tsv a.tsv b.tsv",
+		"*/a/x":               "in/a/x",
+		"in/../?.tsv":         "in/../a.tsv in/../b.tsv",
+		"_c.tsv in/_logs":     "_c.tsv in/_logs/y",
+		"*/_logs/*":           "in/_logs/y",
+		"*/_SUCCESS":          "in/_SUCCESS",
+	} {
+		if got, err := listNames(t, local, args); err != nil || got != want {
+			t.Errorf("%q lists %q, %v; want %q", args, got, err, want)
+		}
+	}
+}
+
+func TestListRefuses(t *testing.T) {
+	tree.Enter(t)
+	for args, want := range map[string]string{
+		"missing":        "missing: ",
+		"*.csv":          "*.csv: no file matches",
+		"missing/*":      "missing/*: no file matches",
+		"in/_*":          "no file matches",
+		"[a":             "[a: syntax error",
+		"book.XLSX":      "book.XLSX: .xlsx files are not supported",
+		".":              ".xlsx files are not supported",
+		"s3://bucket/in": "s3:// URLs are not supported",
+		"file://in/B":    "three slashes",
+		"- -":            "only once",
+	} {
+		_, err := listNames(t, local, args)
+		wantError(t, err, want)
+	}
+}
+
+func TestListFollowsLinks(t *testing.T) {
+	files{"in/a": "", "other/b": ""}.Enter(t)
+	symlink(t, "../other", "in/link")
+	if got, err := listNames(t, local, "in"); err != nil || got != "in/a in/link/b" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	_, err := listNames(t, local, "in", "other/out")
+	wantError(t, err, "other/out would be read")
+
+	symlink(t, "../in", "other/back")
+	_, err = listNames(t, local, "in")
+	wantError(t, err, "in/link/back: ", "leads back")
+}
+
+func TestListURLs(t *testing.T) {
+	files{"in/a%20#": "", "in/b": ""}.Enter(t)
+	dir, err := os.Getwd()
+	check(t, err)
+	if filepath.VolumeName(dir) != "" {
+		t.Skip("the mock's paths are local ones, which must start with a slash")
+	}
+	m := storage.Mounts{Schemes: map[string]func(context.Context, *url.URL) (storage.FS, error){
+		"mock": func(_ context.Context, u *url.URL) (storage.FS, error) {
+			if u.Host != "node:1" {
+				t.Errorf("host is %q", u.Host)
+			}
+			return struct{ storage.FS }{storage.OS{}}, nil
+		},
+	}}
+	remote := "mock://node:1" + dir
+	for args, want := range map[string]string{
+		remote + "/in/?":          remote + "/in/b",
+		remote + "/in/a%20#":      remote + "/in/a%20#",
+		"file://" + dir + "/in/b": dir + "/in/b",
+		"FILE:" + dir + "/in/b":   dir + "/in/b",
+	} {
+		if got, err := listNames(t, m, args); err != nil || got != want {
+			t.Errorf("%q lists %q, %v; want %q", args, got, err, want)
+		}
+	}
+	_, err = listNames(t, m, remote+"/in", remote+"/in/out/")
+	wantError(t, err, "would be read")
+	check(t, writeFile(t, m, remote+"/in/b", "new", storage.WriteOptions{}))
+	wantFiles(t, files{"in/a%20#": "", "in/b": "new"})
+}
+
+func TestListGuardsOutputs(t *testing.T) {
+	tree.Enter(t)
+	const pickedUp, replaces, lost = "would be read as part of", "would replace the input", "would be lost"
+	for _, c := range []struct{ args, result, badRows, want string }{
+		{"in", "in/out", "", pickedUp},
+		{"in", "in/B", "", pickedUp},
+		{"in", "empty/../in/a/out", "", pickedUp},
+		{"in", "in/new/out/", "", pickedUp},
+		{"in", "", "in/bad", pickedUp},
+		{"*.tsv", "out.tsv", "", pickedUp},
+		{"i*", "index/", "", pickedUp},
+		{"*/a*", "empty/all", "", pickedUp},
+		{"*/{B,part-*}", "out/", "", pickedUp},
+		{"a.tsv", "", "./a.tsv", replaces},
+		{"a.tsv", "out", "./out", lost},
+		{"a.tsv", "out/", "out/bad", lost},
+
+		{"a.tsv", "a.tsv", "bad", ""},
+		{"in", "in/", "", ""},
+		{"in", "in/_out", "in/_logs/bad", ""},
+		{"in", "in2", "", ""},
+		{"*.tsv", "out.txt", "empty/bad.tsv", ""},
+		{"*/*", "out", "", ""},
+	} {
+		_, err := listNames(t, local, c.args, c.result, c.badRows)
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got error %v", c, err)
+		}
+	}
+}

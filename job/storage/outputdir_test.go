@@ -1,0 +1,98 @@
+package storage_test
+
+import (
+	"cmp"
+	"io"
+	"io/fs"
+	"testing"
+
+	"github.com/onesort/onesort/job/storage"
+	"github.com/onesort/onesort/job/storage/storagetest"
+)
+
+func stageDir(t *testing.T, m storage.Mounts, path string, overwrite bool, parts ...string) *storage.OutputDir {
+	t.Helper()
+	dir, err := m.CreateDir(t.Context(), path, overwrite, storage.WriteOptions{})
+	check(t, err)
+	for i, text := range parts {
+		part, err := dir.Part(i)
+		check(t, err)
+		_, err = io.WriteString(part, text)
+		check(t, cmp.Or(err, part.Close()))
+	}
+	return dir
+}
+
+func TestOutputDir(t *testing.T) {
+	t.Chdir(t.TempDir())
+	stageDir(t, local, "a/b/out", false, "1").Abort()
+	wantFiles(t, files{})
+
+	long := visits(3<<20 + 1)
+	check(t, stageDir(t, local, "a/b/out/", false, long, "", "3").Commit())
+	wantFiles(t, files{
+		"a/b/out/part-r-00000": long, "a/b/out/part-r-00001": "", "a/b/out/part-r-00002": "3", "a/b/out/_SUCCESS": "",
+	})
+}
+
+func TestOverwriteReplacesHadoopsResult(t *testing.T) {
+	onEachSystem(t, func(t *testing.T, m storage.Mounts) {
+		earlier := files{"out/part-r-00007": "7", "out/.part-r-00007.crc": "", "out/_SUCCESS": "", "out/._SUCCESS.crc": ""}
+		earlier.Enter(t)
+		stageDir(t, m, "out", true, "1").Abort()
+		wantFiles(t, earlier)
+		check(t, stageDir(t, m, "out", true, "1").Commit())
+		wantFiles(t, files{"out/part-r-00000": "1", "out/_SUCCESS": ""})
+	})
+}
+
+func TestCreateDirRefuses(t *testing.T) {
+	before := files{"file": "", "empty/": "", "notes/part-r-00000.txt": "", "nested/part-r-00000/x": ""}
+	before.Enter(t)
+	for path, want := range map[string]string{
+		"file":   "file: already exists, and is not a folder",
+		"notes":  `holds "part-r-00000.txt"`,
+		"nested": `holds "part-r-00000"`,
+		".":      "will not be overwritten",
+	} {
+		_, err := local.CreateDir(t.Context(), path, true, storage.WriteOptions{})
+		wantError(t, err, want)
+	}
+	_, err := local.CreateDir(t.Context(), "empty", false, storage.WriteOptions{})
+	wantError(t, err, "empty: already exists", "--overwrite")
+	wantFiles(t, before)
+}
+
+func TestOverwriteSparesAFileAddedMeanwhile(t *testing.T) {
+	files{"out/_SUCCESS": ""}.Enter(t)
+	dir := stageDir(t, local, "out", true, "1")
+	check(t, writeFile(t, local, "out/notes", "mine", storage.WriteOptions{}))
+	wantError(t, dir.Commit(), `holds "notes"`)
+	wantFiles(t, files{"out/_SUCCESS": "", "out/notes": "mine"})
+}
+
+func TestNextRunReclaimsAStagedDir(t *testing.T) {
+	t.Chdir(t.TempDir())
+	abandoned := stageDir(t, local, "out", true, "1", "2")
+	check(t, stageDir(t, local, "out", true).Commit())
+	wantFiles(t, files{"out/_SUCCESS": ""})
+	wantError(t, abandoned.Commit(), "out/_SUCCESS: ")
+}
+
+func TestNextRunRestoresAResultLostInMidSwap(t *testing.T) {
+	earlier := files{"out/part-r-00000": "earlier"}
+	earlier.Enter(t)
+	renames := 0
+	dying := &storagetest.Disk{Basic: true, Before: func(op, _ string) error {
+		if op == "rename" {
+			renames++
+		}
+		if renames > 1 {
+			return fs.ErrClosed // as if killed: nothing more happens
+		}
+		return nil
+	}}
+	wantError(t, stageDir(t, storage.Mounts{Local: dying}, "out", true, "1").Commit(), "out: ")
+	stageDir(t, local, "out", true).Abort()
+	wantFiles(t, earlier)
+}
