@@ -26,34 +26,51 @@ const (
 	hugePage      = 2 << 20
 )
 
-// buffers divides the memory among chunks and compressors.
 func (o WriteOptions) buffers(f format) (*buffers, error) {
 	memory := int(min(max(cmp.Or(o.Memory, defaultMemory), minMemory), 1<<30))
-	if f == plain && memory >= maxChunks*maxChunkSize {
-		b := newBuffers(min(maxChunks, (memory-hugePage)/maxChunkSize), maxChunkSize)
-		b.huge = true
-		return b, nil
+	switch f {
+	case plain:
+		return plainBuffers(memory), nil
+	case gzipFormat, zstdFormat:
+		return packingBuffers(f, memory, cmp.Or(max(o.Workers, 0), runtime.GOMAXPROCS(0)))
 	}
-	if f == plain {
-		const unit = minMemory / minChunks
-		size := min(memory/minChunks/unit*unit, maxChunkSize)
-		return newBuffers(min(memory/size, maxChunks), size), nil
-	}
-	if f != gzipFormat && f != zstdFormat {
-		return nil, fmt.Errorf("%s files can be read but not written; use .gz or .zst", f)
-	}
+	return nil, fmt.Errorf("%s files can be read but not written; use .gz or .zst", f)
+}
 
-	// A worker needs a compressor and two chunks, each with room for its result.
-	const roomyChunk, roomyWorker = 512 << 10, 5 << 20
-	workers := min(cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), memory/roomyWorker)
-	size, lean := roomyChunk, workers < 1
-	if lean {
-		workers, size = 1, 32<<10
+func plainBuffers(memory int) *buffers {
+	if memory >= maxChunks*maxChunkSize+hugePage { // one page may go to alignment
+		b := newBuffers(maxChunks, maxChunkSize)
+		b.huge = true
+		return b
 	}
-	b := newBuffers(2*workers, size)
+	size := min(memory/minMemory*(minMemory/minChunks), maxChunkSize)
+	return newBuffers(min(memory/size, maxChunks), size)
+}
+
+// An effort is a way to compress. Its memory covers a compressor and two
+// chunks, each with room for its result.
+type effort struct {
+	memory    int
+	chunkSize int
+	gzipLevel int
+	zstdLevel zstd.EncoderLevel
+}
+
+var (
+	roomy = effort{5 << 20, 512 << 10, gzip.DefaultCompression, zstd.SpeedDefault}
+	lean  = effort{minMemory, 32 << 10, gzip.StatelessCompression, zstd.SpeedFastest}
+)
+
+func packingBuffers(f format, memory, workers int) (*buffers, error) {
+	e := roomy
+	if memory < min(workers, 2)*roomy.memory {
+		e = lean
+	}
+	workers = min(workers, memory/e.memory)
+	b := newBuffers(2*workers, e.chunkSize)
 	b.packers = make(chan packer, workers)
 	for range workers {
-		pack, err := newPacker(f, size, lean)
+		pack, err := newPacker(f, e)
 		if err != nil {
 			return nil, err
 		}
@@ -66,22 +83,18 @@ func (o WriteOptions) buffers(f format) (*buffers, error) {
 // formats allow any number of those in a row, so chunks compress independently.
 type packer func(dst, src []byte) ([]byte, error)
 
-func newPacker(f format, chunkSize int, lean bool) (packer, error) {
+func newPacker(f format, e effort) (packer, error) {
 	if f == zstdFormat {
-		level := zstd.SpeedDefault
-		if lean {
-			level = zstd.SpeedFastest
-		}
-		encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1),
-			zstd.WithWindowSize(chunkSize), zstd.WithLowerEncoderMem(true), zstd.WithZeroFrames(true))
+		encoder, err := zstd.NewWriter(nil,
+			zstd.WithEncoderLevel(e.zstdLevel),
+			zstd.WithWindowSize(e.chunkSize),
+			zstd.WithEncoderConcurrency(1),
+			zstd.WithLowerEncoderMem(true),
+			zstd.WithAllLitEntropyCompression(true), // digits shrink even where nothing repeats
+			zstd.WithZeroFrames(true))
 		return func(dst, src []byte) ([]byte, error) { return encoder.EncodeAll(src, dst), nil }, err
 	}
-
-	level := gzip.DefaultCompression
-	if lean {
-		level = gzip.StatelessCompression
-	}
-	encoder, err := gzip.NewWriterLevel(nil, level)
+	encoder, err := gzip.NewWriterLevel(nil, e.gzipLevel)
 	return func(dst, src []byte) ([]byte, error) {
 		out := bytes.NewBuffer(dst)
 		encoder.Reset(out)

@@ -36,6 +36,9 @@ func TestOutputReadsBack(t *testing.T) {
 				if got, err := readAll(t, listOne(t, name, nil)); err != nil || got != text[:size] {
 					t.Errorf("%s, memory %d: wrote %d bytes, read %d, %v", name, memory, size, len(got), err)
 				}
+				if stored := listOne(t, name, nil); stored.Compressed && stored.Size > int64(size*6/10+100) {
+					t.Errorf("%s, memory %d: %d bytes take %d", name, memory, size, stored.Size)
+				}
 			}
 		}
 	}
@@ -51,7 +54,7 @@ func TestOutputKeepsToItsMemory(t *testing.T) {
 		return int64(stats.HeapAlloc)
 	}
 	for _, name := range []string{"out", "out.gz", "out.zst"} {
-		for _, memory := range []int64{1 << 20, 3 << 20, 5 << 20, 7 << 20, 10 << 20} {
+		for _, memory := range []int64{1 << 20, 3 << 20, 5 << 20, 9 << 20, 10 << 20} {
 			before := heap()
 			out, err := local.Create(t.Context(), name, storage.WriteOptions{Memory: memory, Workers: 16})
 			check(t, err)

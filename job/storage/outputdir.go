@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -123,6 +124,16 @@ func (d *OutputDir) makeParent(dir string) error {
 // Part starts part file i, which must be closed before the next is started.
 func (d *OutputDir) Part(i int) (io.WriteCloser, error) { return d.create(partName(i)) }
 
+// Adopt moves a finished file in as part i. Its path, without scheme or host,
+// is on the folder's own file system.
+func (d *OutputDir) Adopt(i int, path string) error {
+	if d.err == nil {
+		err := d.target.disk.Rename(path, join(d.staged, partName(i)))
+		d.err = named(join(d.target.name, partName(i)), err)
+	}
+	return d.err
+}
+
 func (d *OutputDir) create(name string) (io.WriteCloser, error) {
 	if d.err == nil && d.open != nil {
 		d.err = named(d.open.name, errors.New("was not closed"))
@@ -148,7 +159,7 @@ type part struct {
 func (p part) Close() error {
 	d := p.dir
 	if d.open == p.Writer {
-		d.err = d.open.Commit()
+		d.err = cmp.Or(d.open.Commit(), d.err)
 		d.open = nil
 	}
 	return d.err

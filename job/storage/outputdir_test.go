@@ -35,6 +35,18 @@ func TestOutputDir(t *testing.T) {
 	})
 }
 
+func TestAdopt(t *testing.T) {
+	files{"made": "1"}.Enter(t)
+	dir := stageDir(t, local, "out", false)
+	check(t, dir.Adopt(2, "made"))
+	check(t, dir.Commit())
+
+	dir = stageDir(t, local, "out", true)
+	wantError(t, dir.Adopt(0, "missing"), "out/part-r-00000: ")
+	wantError(t, dir.Commit(), "out/part-r-00000: ")
+	wantFiles(t, files{"out/part-r-00002": "1", "out/_SUCCESS": ""})
+}
+
 func TestOverwriteReplacesHadoopsResult(t *testing.T) {
 	onEachSystem(t, func(t *testing.T, m storage.Mounts) {
 		earlier := files{"out/part-r-00007": "7", "out/.part-r-00007.crc": "", "out/_SUCCESS": "", "out/._SUCCESS.crc": ""}
