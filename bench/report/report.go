@@ -52,17 +52,37 @@ type row struct {
 	Bad     bool // it shows a failure or a miss
 }
 
-// New reports on the latest of runs, with a trend if there are several, and
-// with a table of conformance unless that is nil. It refuses an interrupted run.
-func New(runs []*results.Run, conformed *conformance.Report) (*Report, error) {
-	if len(runs) == 0 {
-		return nil, errors.New("no results to report on")
-	}
-	for _, run := range runs {
-		if run.Interrupted {
-			return nil, fmt.Errorf("the run of %s was interrupted, or its file is cut short", formatDate(run.Date))
+// Load is [New] on results files, and a conformance report unless its path is
+// empty. It refuses an interrupted run.
+func Load(paths []string, conformancePath string) (*Report, error) {
+	var runs []*results.Run
+	for _, path := range paths {
+		run, err := results.ReadFile(path)
+		if err != nil {
+			return nil, err
 		}
+		if run.Interrupted {
+			return nil, fmt.Errorf("%s is not a whole run: it was interrupted, or lines are missing", path)
+		}
+		runs = append(runs, run)
 	}
+	if conformancePath == "" {
+		return New(runs, nil), nil
+	}
+	text, err := os.ReadFile(conformancePath)
+	if err != nil {
+		return nil, err
+	}
+	conformed, err := conformance.ReadReport(bytes.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", conformancePath, err)
+	}
+	return New(runs, conformed), nil
+}
+
+// New reports on the latest of one or more runs, with a trend if there are
+// several, and with a table of conformance unless that is nil.
+func New(runs []*results.Run, conformed *conformance.Report) *Report {
 	runs = slices.Clone(runs)
 	slices.SortStableFunc(runs, func(a, b *results.Run) int { return a.Date.Compare(b.Date) })
 	run := runs[len(runs)-1]
@@ -83,7 +103,7 @@ func New(runs []*results.Run, conformed *conformance.Report) (*Report, error) {
 			r.sections = append(r.sections, s)
 		}
 	}
-	return &r, nil
+	return &r
 }
 
 // WriteHeadline writes the chart of speed by engine as SVG.

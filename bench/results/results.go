@@ -168,3 +168,8 @@ func (r *Run) OK() bool {
 		return c.Failure != "" && c.Failure != Missing && c.Failure != Unsupported
 	})
 }
+
+// Measured reports whether the run has any sample.
+func (r *Run) Measured() bool {
+	return slices.ContainsFunc(r.Cases, func(c *Case) bool { return c.Samples() > 0 })
+}
