@@ -118,7 +118,7 @@ func (f *Form) doubt(names []string, body []row) string {
 		return "the rows have a column more than the header, like an index"
 	case hasHeader && len(names) > 1 && namesCount([]byte(names[1])):
 		return ""
-	case f.filledColumns(body) > 2:
+	case f.Width != 2 && f.filledColumns(body) > 2:
 		return "there are more than two columns"
 	}
 	return ""

@@ -76,7 +76,7 @@ func (s *scanner) next() bool {
 		s.quotedField(open + 1)
 		return true
 	}
-	s.field = field{start: s.pos, end: s.separatorFrom(s.pos)}
+	s.start, s.end, s.escaped = s.pos, s.separatorFrom(s.pos), false
 	s.pos = s.end + len(s.Separator)
 	return true
 }
@@ -117,10 +117,12 @@ func (s *scanner) skipSpaces(i int) int {
 
 // separatorFrom returns where the next separator starts, or else the line ends.
 func (s *scanner) separatorFrom(i int) int {
-	if n := bytes.Index(s.line[i:], []byte(s.Separator)); n >= 0 {
-		return i + n
+	for line, first := s.line, s.Separator[0]; i < len(line); i++ {
+		if line[i] == first && (len(s.Separator) == 1 || bytes.HasPrefix(line[i:], []byte(s.Separator))) {
+			break
+		}
 	}
-	return len(s.line)
+	return i
 }
 
 func (s *scanner) malformed() bool { return s.openQuote || s.afterQuote }
@@ -148,6 +150,9 @@ func (d Dialect) width(line []byte) int {
 
 // blank says whether line holds only spaces and empty fields.
 func (d Dialect) blank(line []byte) bool {
+	if len(line) > 0 && line[0] > '"' && line[0] != d.Separator[0] {
+		return false
+	}
 	s := d.scan(line)
 	for s.next() {
 		if !isSpace(line[s.start:s.end]) {

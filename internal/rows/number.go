@@ -31,10 +31,14 @@ var missingSpellings = []string{"", `\N`, "NULL", "NaN", "NA", "N/A", "#N/A", "N
 
 // readInt reads text as an int64, exactly: no floating point is involved.
 func readInt(text []byte, thousands string) (int64, reading) {
-	if n, ok := plainInt(text); ok {
+	text = bytes.TrimSpace(text)
+	plain := text
+	if thousands != "." {
+		plain = bytes.TrimSuffix(text, []byte(".0")) // as pandas writes a column that once had a gap
+	}
+	if n, ok := plainInt(plain); ok {
 		return n, integer
 	}
-	text = bytes.TrimSpace(text)
 	for _, spelling := range missingSpellings {
 		if bytes.EqualFold(text, []byte(spelling)) {
 			return 0, missing

@@ -32,7 +32,9 @@ type Stats struct {
 type Parser struct {
 	form  *Form
 	batch *engines.Batch
+	bad   func(BadRow) bool
 	stats Stats
+	strip *strip
 }
 
 // Parse appends to b the records of b.Data[from:to], which are whole lines.
@@ -41,18 +43,22 @@ type Parser struct {
 //
 // It calls bad for each bad row, and stops if that returns false.
 func (p *Parser) Parse(f *Form, b *engines.Batch, from, to int, bad func(BadRow) bool) Stats {
-	p.form, p.batch, p.stats = f, b, Stats{}
-	p.parseCarefully(from, to, bad)
+	p.form, p.batch, p.bad, p.stats = f, b, bad, Stats{}
+	if len(f.Separator) == 1 {
+		p.parseQuickly(from, to)
+	} else {
+		p.parseCarefully(from, to)
+	}
 	return p.stats
 }
 
 // parseCarefully applies every rule to each line. It says whether to go on.
-func (p *Parser) parseCarefully(from, to int, bad func(BadRow) bool) bool {
+func (p *Parser) parseCarefully(from, to int) bool {
 	for from < to {
 		line, size := cutLine(p.batch.Data[from:to])
 		p.stats.Lines++
 		if fault := p.parseLine(line, from); fault != nil {
-			if !bad(BadRow{p.stats.Lines - 1, from, line, fault.cause, fault.fatal}) {
+			if !p.bad(BadRow{p.stats.Lines - 1, from, line, fault.cause, fault.fatal}) {
 				return false
 			}
 		}

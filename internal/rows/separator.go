@@ -14,7 +14,7 @@ const otherSeparators = "\x01,;|"
 
 func onlySeparators(line []byte) bool {
 	for _, c := range line {
-		if strings.IndexByte(" \t\""+otherSeparators, c) < 0 {
+		if isDigit(c) || strings.IndexByte(" \t\""+otherSeparators, c) < 0 {
 			return false
 		}
 	}

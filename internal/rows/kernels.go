@@ -1,0 +1,126 @@
+package rows
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/onesort/onesort/engines"
+)
+
+// These kernels work on eight bytes at a time in any machine's registers. They
+// define what the vector kernels must do.
+
+const (
+	eachByte = 0x0101010101010101
+	lowBits  = 0x7f * eachByte
+	highBits = 0x80 * eachByte
+
+	// lookBehind is how far before a field's end reading it may start.
+	lookBehind = 24
+)
+
+// markWords fills the three lists of a [strip] and returns their lengths. text
+// lies at offset, and is whole blocks and one byte more.
+func markWords(starts, fields, odd []uint32, text []byte, offset uint32, separator, quote byte) (nStarts, nFields, nOdd int) {
+	has := func(c byte) bool { return bytes.IndexByte(text, c) >= 0 }
+	hasReturns, hasOdd := has('\r'), separator != '\t' && has('\t') || separator != quote && has(quote)
+	for ; len(text) > blockBytes; text, offset = text[blockBytes:], offset+blockBytes {
+		ends, separators := maskOf(text, '\n'), maskOf(text, separator)
+		if hasReturns {
+			beforeFeeds := ends >> 1
+			if text[blockBytes] == '\n' {
+				beforeFeeds |= 1 << 63
+			}
+			ends |= maskOf(text, '\r') &^ beforeFeeds
+		}
+		nStarts += list(starts[nStarts:], ends, offset)
+		nFields += list(fields[nFields:], separators, offset)
+		if hasOdd {
+			nOdd += list(odd[nOdd:], (maskOf(text, quote)|maskOf(text, '\t'))&^separators, offset)
+		}
+	}
+	return nStarts, nFields, nOdd
+}
+
+// maskOf returns a bit for each byte of text's first block, set if it is c.
+func maskOf(text []byte, c byte) uint64 {
+	block, pattern := (*[blockBytes]byte)(text), uint64(c)*eachByte
+	eight := func(i int) uint64 {
+		word := binary.LittleEndian.Uint64(block[i:]) ^ pattern
+		zeros := highBits &^ (word&lowBits + lowBits | word)
+		return zeros * 0x0002040810204081 >> 56 << i // the product gathers the high bits
+	}
+	return eight(0) | eight(8) | eight(16) | eight(24) | eight(32) | eight(40) | eight(48) | eight(56)
+}
+
+// list writes the offset after each set bit, and counts them.
+func list(dst []uint32, mask uint64, offset uint32) (n int) {
+	for ; mask != 0; mask &= mask - 1 {
+		dst[n] = offset + uint32(bits.TrailingZeros64(mask)) + 1
+		n++
+	}
+	return n
+}
+
+// readIntWords reads fields into dst up to the first that is not a minus sign
+// or none and then 1 to 19 digits, within int64. It returns how many it read.
+func readIntWords(dst []int64, data []byte, fields []engines.Span) int {
+	dst = dst[:len(fields)]
+	for i, field := range fields {
+		var negative int64
+		if data[field.Start] == '-' {
+			negative = 1
+		}
+		digits := int64(field.End) - int64(field.Start) - negative
+		if digits < 1 || digits > 19 {
+			return i
+		}
+		tail := (*[lookBehind]byte)(data[field.End-lookBehind:])
+		low := lastDigits(tail[16:], digits)
+		n, faults := valueOf(low), nonDigits(low)
+		if digits > 8 {
+			middle, high := lastDigits(tail[8:], digits-8), lastDigits(tail[:], max(digits-16, 0))
+			n += 1e8*valueOf(middle) + 1e16*valueOf(high)
+			faults |= nonDigits(middle) | nonDigits(high)
+		}
+		if faults != 0 || n > math.MaxInt64 {
+			return i
+		}
+		dst[i] = (int64(n) ^ -negative) + negative
+	}
+	return len(fields)
+}
+
+// lastDigits loads eight bytes as digit values, and zeroes all but the last n.
+func lastDigits(text []byte, n int64) uint64 {
+	return (binary.LittleEndian.Uint64(text) ^ '0'*eachByte) &^ (math.MaxUint64 >> uint64(8*n))
+}
+
+func nonDigits(digits uint64) uint64 { return (digits + (0x80-10)*eachByte | digits) & highBits }
+
+// valueOf joins digits into pairs, those into fours, and those into a number.
+func valueOf(digits uint64) uint64 {
+	pairs := digits * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	fours := pairs * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return fours * (10000<<32 + 1) >> 32
+}
+
+// alternateWords says whether lines, which start at starts, have one of fields each.
+// The last entry of both lists belongs to the line after them.
+func alternateWords(starts, fields []uint32) bool {
+	for i, next := range starts[1:] {
+		if fields[i] >= next || fields[i+1] <= next {
+			return false
+		}
+	}
+	return true
+}
+
+// zipWords fills dst with the spans from each of starts to gap before each of nexts.
+func zipWords(dst []engines.Span, starts, nexts []uint32, gap uint32) {
+	for i := range dst {
+		dst[i] = engines.Span{Start: starts[i], End: nexts[i] - gap}
+	}
+}
