@@ -70,9 +70,9 @@ func bestByKeys(sample []row, opts Options) []string {
 	}
 	best, score := bestOf(sample, fit)
 
-	// Titles have spaces and numbers too, so spaces must win by far.
+	// Titles have spaces and numbers too, so spaces must win by more than those.
 	if slices.ContainsFunc(sample, holds(spaces)) {
-		if n := fit(spaces); n > 2*score {
+		if n := fit(spaces); n > score+mostTitles || n > 0 && score == 0 {
 			best, score = []string{spaces}, n
 		}
 	}
