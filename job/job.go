@@ -56,7 +56,7 @@ type Job struct {
 	MaxBadRows string // a count, or a share such as the default "1%"
 
 	Engine    engines.Engine // nil chooses one that fits the input and Memory
-	Memory    int64          // cap on the job's buffers in bytes
+	Memory    int64          // cap in bytes, which leaves room for a small program around the job
 	Workers   int
 	SplitSize int64 // input bytes that a worker takes at a time
 	Spill     engines.SpillOptions
@@ -71,6 +71,7 @@ type Job struct {
 
 // A MapFunc turns one parsed record into any number of records of the job's
 // key type. It runs on many goroutines at once, and must not keep r's bytes.
+// What it emits must hold no line end.
 type MapFunc func(r engines.Record, emit func(engines.Record)) error
 
 // A Reducer turns the values of one key, which come in input order, into that
@@ -81,7 +82,8 @@ type Reducer struct {
 	// times, on many goroutines at once.
 	Combine func(dst []byte, key engines.Record, values iter.Seq[[]byte]) ([]byte, error)
 
-	// Reduce runs once for each key, in output order.
+	// Reduce runs once for each key, on many goroutines at once. It can range
+	// over values only once.
 	Reduce func(key engines.Record, values iter.Seq[[]byte], emit func(value []byte)) error
 
 	values rows.ValueKind
