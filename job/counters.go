@@ -49,6 +49,7 @@ func (c Counters) All() iter.Seq2[string, int64] {
 		{"Bytes Written", c.BytesWritten},
 		{"Splits", c.Splits},
 		{"Spills", c.Spills},
+		{"Spilled bytes", c.MaterializedBytes},
 		{"Disk runs", c.DiskRuns},
 		{"Merge passes", c.MergePasses},
 		{"Skipped rows", c.SkippedRows},

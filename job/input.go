@@ -56,7 +56,7 @@ func (j Job) newInput(ctx context.Context, files []storage.Input) *Input {
 	}
 	in.badRows = newBadRows(j)
 	in.source = input.New(ctx, files, input.Config{
-		Rows:       j.rowOptions(),
+		Rows:       j.RowOptions(),
 		SplitSize:  int(in.budget.splitSize),
 		LongestRow: int(in.budget.longestRow),
 		Notice:     j.Notice,

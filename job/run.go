@@ -155,8 +155,8 @@ func (a *attempt) checkRoom(opts engines.Options) error {
 	if a.spoolsParts() {
 		need += a.leastOutput()
 	}
-	if need == 0 && a.Spill.Dir == "" {
-		return nil
+	if a.Spill.Dir != "" {
+		need = max(need, 1) // a mistyped folder should not wait for the first large input
 	}
 	return a.Storage.CheckSpace(a.Spill.Dir, need)
 }

@@ -42,10 +42,12 @@ func (j Job) validateReading() error {
 		return errors.New("--max-bad-rows needs --bad-rows, the file to set them aside in")
 	}
 	_, err := parseBadRowCap(j.MaxBadRows)
-	return cmp.Or(err, j.rowOptions().Validate())
+	return cmp.Or(err, j.RowOptions().Validate())
 }
 
-func (j Job) rowOptions() rows.Options {
+// RowOptions returns how the job parses rows, for the packages that must read
+// exactly as it does.
+func (j Job) RowOptions() rows.Options {
 	opts := rows.Options{
 		Key: j.Key, Value: j.Value, KeyType: j.KeyType, Missing: j.Missing,
 		Separator: j.Separator, Header: j.Header, Skip: j.Skip, Thousands: j.Thousands,

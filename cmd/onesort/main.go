@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/spf13/cobra"
 )
@@ -31,7 +32,9 @@ var commands []func() *cobra.Command
 var version string
 
 func main() {
-	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(runUntilSignal(func(ctx context.Context) int {
+		return run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	}))
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -57,7 +60,12 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	fmt.Fprintln(stderr, "onesort:", err)
+	if isClosedPipe(err) {
+		return signalled + int(syscall.SIGPIPE)
+	}
+	if ctx.Err() == nil || !errors.Is(err, context.Canceled) {
+		fmt.Fprintln(stderr, "onesort:", err)
+	}
 	return int(exitError)
 }
 

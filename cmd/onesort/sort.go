@@ -1,11 +1,9 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -72,9 +70,6 @@ func (f *sortFlags) run(cmd *cobra.Command, inputs []string) error {
 		counters, err = j.Run(cmd.Context())
 	}
 	status.finish()
-	if errors.Is(err, syscall.EPIPE) {
-		return nil // the reader has all that it wants
-	}
 	if err == nil {
 		f.summarize(cmd.ErrOrStderr(), counters)
 	}

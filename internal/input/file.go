@@ -63,6 +63,7 @@ func (s *Source) openNext() error {
 
 // detect settles the form of f, and passes over all that precedes its rows.
 func (s *Source) detect(f *file) (err error) {
+	start := 0
 	for opts := s.config.Rows; ; opts.Skip = max(0, opts.Skip-f.form.Lines) {
 		if f.form, err = s.detectOnce(f.name, opts); err != nil {
 			return err
@@ -70,7 +71,8 @@ func (s *Source) detect(f *file) (err error) {
 		s.lines.take(f.form.Start)
 		f.lines += int64(f.form.Lines)
 		s.Stats.Skipped.Add(int64(f.form.Lines))
-		if !f.form.Empty() || f.form.Start == 0 {
+		if start += f.form.Start; !f.form.Empty() || f.form.Start == 0 {
+			f.form.Start, f.form.Lines = start, int(f.lines)
 			return nil
 		}
 	}

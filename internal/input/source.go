@@ -25,9 +25,9 @@ type Config struct {
 	SplitSize  int // at most LongestRow
 	LongestRow int
 
-	Notice func(message string)                                // may be nil
+	Notice func(message string)                                 // may be nil
 	BadRow func(file string, line int64, row rows.BadRow) error // returns nil to go on
-	End    func() error                                        // after the last row; may be nil
+	End    func() error                                         // after the last row; may be nil
 }
 
 // Stats count what has been read so far.

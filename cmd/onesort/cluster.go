@@ -1,0 +1,13 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/onesort/onesort/job"
+)
+
+func runOnCluster(*cobra.Command, job.Job, []string) (job.Counters, error) {
+	return job.Counters{}, errors.New("--cluster is not built yet")
+}
