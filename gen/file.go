@@ -2,18 +2,23 @@ package gen
 
 import (
 	"context"
-	"errors"
-	"os"
+
+	"github.com/onesort/onesort/job/storage"
 )
 
-// WriteFile writes the rows of s to the file at path.
+// WriteFile writes the rows of s to a file that appears whole or not at all.
+// A name that ends in .gz or .zst is compressed.
 func (s Spec) WriteFile(ctx context.Context, path string) error {
 	if err := s.Validate(); err != nil {
 		return err
 	}
-	file, err := os.Create(path)
+	out, err := storage.Mounts{}.Create(ctx, path, storage.WriteOptions{})
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.Write(ctx, file), file.Close())
+	defer out.Abort()
+	if err := s.Write(ctx, out); err != nil {
+		return err
+	}
+	return out.Commit()
 }
