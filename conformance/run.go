@@ -1,0 +1,171 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A runner runs cases on one target. Its errors are the suite's own troubles,
+// such as a full disk; the target's are faults.
+type runner struct {
+	Target
+	dir     string
+	timeout time.Duration
+}
+
+func (r runner) contract(ctx context.Context, c contractCase) (*Fault, error) {
+	dir, err := os.MkdirTemp(r.dir, "")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	return watch(ctx, r.timeout, func(ctx context.Context) *Fault {
+		return each(setups(r.Engine, dir), func(s setup) *Fault { return c.run(ctx, s) })
+	}), nil
+}
+
+// job runs a case whose input has been generated.
+func (r runner) job(ctx context.Context, c *jobCase) (*Fault, error) {
+	if c.flagErr != nil {
+		return r.checkFailure(c.flagErr, c.fails), nil
+	}
+	root, err := os.MkdirTemp(r.dir, "")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(root)
+	dir, temp := filepath.Join(root, "job"), filepath.Join(root, "temp")
+	if err := errors.Join(writeFiles(dir, c.files), os.Mkdir(temp, 0o700)); err != nil {
+		return nil, err
+	}
+
+	fault := watch(ctx, r.timeout, func(ctx context.Context) *Fault {
+		switch err := r.run(ctx, c.jobIn(dir, temp)); {
+		case c.fails == nil && err != nil:
+			return faultf(Refused, "%v", err)
+		case c.fails != nil && err == nil:
+			return faultf(Accepted, "the job succeeded, but must fail")
+		case c.fails != nil:
+			return r.checkFailure(err, c.fails)
+		}
+		return nil
+	})
+	if fault == nil && r.Engine != nil {
+		fault = leftovers(temp)
+	}
+	if fault != nil {
+		// Reports must not differ by where the case happened to run.
+		fault.Detail = strings.NewReplacer(dir+string(filepath.Separator), "", temp, "$TMPDIR").Replace(fault.Detail)
+		return fault, nil
+	}
+
+	after, err := readFiles(dir)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.fails != nil:
+		return c.untouched(after), nil
+	}
+	fault, err = c.verify(after)
+	if fault != nil && fault.Property == TieOrder && r.anyTies() {
+		return nil, err
+	}
+	return fault, err
+}
+
+// untouched demands that a failed job has changed nothing in its folder.
+func (c *jobCase) untouched(after []file) *Fault {
+	for _, f := range c.files {
+		if !slices.Contains(after, f) {
+			return faultf(Leftovers, "the job failed, yet changed or removed %s", f.name)
+		}
+	}
+	for _, f := range after {
+		was := func(old file) bool {
+			return old.name == f.name || strings.HasSuffix(f.name, "/") && strings.HasPrefix(old.name, f.name)
+		}
+		if f.name != c.job.BadRows && !slices.ContainsFunc(c.files, was) {
+			return faultf(Leftovers, "the job failed, yet left %s behind", f.name)
+		}
+	}
+	return nil
+}
+
+// verify compares what a job has left in its folder with the golden.
+func (c *jobCase) verify(after []file) (*Fault, error) {
+	got, fault := c.output(after)
+	if fault != nil {
+		return fault, nil
+	}
+	if c.job.OutputDir != "" && !c.hashed() {
+		fault = balance(got)
+		got = []file{{"", joinFiles(got)}}
+	}
+	if c.fingerprint == fingerprint(got) {
+		return fault, nil
+	}
+	want, err := c.golden()
+	if err != nil {
+		return nil, err
+	}
+	if len(want) != len(got) {
+		return nil, fmt.Errorf("the golden has %s, but the job writes %d", count(len(want), "file"), len(got))
+	}
+	if slices.EqualFunc(want, got, func(a, b file) bool { return a.data == b.data }) {
+		return fault, nil
+	}
+	judge, err := c.judge()
+	if err != nil {
+		return nil, err
+	}
+	// Tie order may be forgiven, so it must not hide uneven parts.
+	if wrong := judge.files(want, got); fault == nil || wrong.Property != TieOrder {
+		fault = wrong
+	}
+	return fault, nil
+}
+
+// output picks the job's output from the files in its folder.
+func (c *jobCase) output(after []file) ([]file, *Fault) {
+	if c.job.OutputDir == "" {
+		i := slices.IndexFunc(after, func(f file) bool { return f.name == c.job.Output })
+		if i < 0 {
+			return nil, faultf(LostRows, "the job succeeded, but wrote no output file")
+		}
+		return []file{{"", after[i].data}}, nil
+	}
+	var files []file
+	var got []string
+	for _, f := range after {
+		// Hadoop keeps hidden checksum files beside its parts.
+		if name, ok := strings.CutPrefix(f.name, c.job.OutputDir+"/"); ok && name != "" && name[0] != '.' {
+			files, got = append(files, file{name, f.data}), append(got, name)
+		}
+	}
+	want := []string{"_SUCCESS"}
+	for part := range max(c.job.Partitions, 1) {
+		want = append(want, partName(part))
+	}
+	if !slices.Equal(got, want) {
+		return nil, faultf(Partition, "the output folder holds %v, not _SUCCESS and %s from %s on", got, count(len(want)-1, "part"), want[1])
+	}
+	return files[1:], nil
+}
+
+// balance demands that no range part has over a tenth more rows than its
+// share.
+func balance(parts []file) *Fault {
+	share := strings.Count(joinFiles(parts), "\n")/len(parts) + 1
+	for _, part := range parts {
+		if rows := strings.Count(part.data, "\n"); rows > share+share/10 {
+			return faultf(Partition, "%s has %d rows, where an even share is %d", part.name, rows, share)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,208 @@
+package conformance
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/onesort/onesort/peers"
+)
+
+// DefaultTimeout is how long a case may take before it counts as a hang.
+const DefaultTimeout = time.Minute
+
+// A Suite says which cases to run, and how. The zero value runs them all.
+type Suite struct {
+	Cases    fs.FS          // files GROUP/NAME.txtar, in place of the embedded ones
+	Match    *regexp.Regexp // run only the cases in whose "group/name" it is found
+	Timeout  time.Duration  // for each case; 0 for DefaultTimeout
+	Parallel int            // cases at once; 0 for one per usable CPU, up to 4
+
+	// Progress, if not nil, is called after each case, never concurrently.
+	Progress func(done, total int)
+}
+
+// An entry is a case of either kind.
+type entry struct {
+	name, why string
+	needs     []peers.Feature
+	job       *jobCase // nil for a contract case
+	contract  contractCase
+}
+
+// entries returns every case, whether or not it matches.
+func (s Suite) entries() ([]entry, error) {
+	cases, err := loadCases(s.Cases)
+	var entries []entry
+	if s.Cases == nil {
+		for _, c := range contractCases() {
+			entries = append(entries, entry{name: c.name, why: c.why, needs: []peers.Feature{goOnly}, contract: c})
+		}
+	}
+	for _, c := range cases {
+		entries = append(entries, entry{name: c.name, why: c.why, needs: c.needs, job: c})
+	}
+	return entries, err
+}
+
+func (s Suite) selected(entries []entry) ([]entry, error) {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool {
+		return s.Match != nil && !s.Match.MatchString(e.name)
+	})
+	if len(entries) == 0 {
+		return nil, ErrNoCases
+	}
+	return entries, nil
+}
+
+// ErrNoCases is the error of a run that would test nothing.
+var ErrNoCases = errors.New("no case to run")
+
+// Run runs the cases on every target. A target's failures are in the report;
+// an error means that the suite could not do its work.
+func (s Suite) Run(ctx context.Context, targets ...Target) (*Report, error) {
+	all, err := s.entries()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := s.selected(all)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "onesort-conform-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+
+	report := &Report{Format: reportFormat, Suite: Version, Results: make([]Result, len(targets))}
+	var candidates []*candidate
+	for i, t := range targets {
+		c := &candidate{runner: runner{t, dir, cmp.Or(s.Timeout, DefaultTimeout)}, result: &report.Results[i]}
+		if c.introduce(ctx, all) {
+			c.result.Cases = make([]Outcome, len(entries))
+			candidates = append(candidates, c)
+		}
+	}
+	if err := s.runAll(ctx, entries, candidates); err != nil {
+		return nil, err
+	}
+	for _, c := range candidates {
+		c.conclude(ctx, entries)
+	}
+	return report, ctx.Err()
+}
+
+// runAll goes case by case, so that each input is generated once.
+func (s Suite) runAll(ctx context.Context, entries []entry, candidates []*candidate) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(cmp.Or(max(s.Parallel, 0), min(runtime.GOMAXPROCS(0), 4)))
+	var mu sync.Mutex
+	done := 0
+	for i, e := range entries {
+		group.Go(func() (err error) {
+			input := sync.OnceValues(e.job.generated)
+			for _, c := range candidates {
+				if c.result.Cases[i], err = c.attempt(ctx, e, input); err != nil {
+					return fmt.Errorf("%s: %w", e.name, err)
+				}
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if done++; s.Progress != nil {
+				s.Progress(done, len(entries))
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// A candidate is a target in the course of a run.
+type candidate struct {
+	runner
+	result *Result
+}
+
+// introduce starts the result, and reports whether the target can be run.
+func (c *candidate) introduce(ctx context.Context, all []entry) bool {
+	*c.result = Result{Engine: c.name(), Version: c.Version, AnyTies: c.anyTies(), Cases: []Outcome{}}
+	if c.Engine != nil {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(ctx, max(c.timeout, DefaultTimeout))
+	defer cancel()
+	var err error
+	if c.result.Version, err = c.Program.Version(ctx); err != nil {
+		c.result.Missing = err.Error()
+		return false
+	}
+	for _, known := range c.Program.KnownFailures {
+		applies := func(e entry) bool { return known.Pattern.MatchString(e.name) && c.skips(e.needs) == "" }
+		if !slices.ContainsFunc(all, applies) {
+			c.problem("the known failure %q matches no case within its features", known.Pattern)
+		}
+	}
+	return true
+}
+
+func (c *candidate) problem(format string, args ...any) {
+	c.result.Problems = append(c.result.Problems, fmt.Sprintf(format, args...))
+}
+
+func (c *candidate) attempt(ctx context.Context, e entry, input func() (*jobCase, error)) (Outcome, error) {
+	if reason := c.skips(e.needs); reason != "" || ctx.Err() != nil {
+		return Outcome{Case: e.name, Status: Skipped, Reason: reason}, ctx.Err()
+	}
+	fault, err := c.fault(ctx, e, input)
+	o := Outcome{Case: e.name, Status: Failed, Reason: c.knownFailure(e.name), Fault: fault}
+	switch {
+	case fault == nil && o.Reason == "":
+		o.Status = Passed
+	case fault == nil:
+		o.Fault = faultf(Unexpected, "it passes, but is declared a known failure: %s", o.Reason)
+	case o.Reason != "":
+		o.Status, o.Fault = Known, &Fault{Property: fault.Property}
+	}
+	return o, cmp.Or(ctx.Err(), err)
+}
+
+func (r runner) fault(ctx context.Context, e entry, input func() (*jobCase, error)) (*Fault, error) {
+	if e.job == nil {
+		return r.contract(ctx, e.contract)
+	}
+	c, err := input()
+	if err != nil {
+		return nil, err
+	}
+	return r.job(ctx, c)
+}
+
+// conclude makes the faults easy to follow up.
+func (c *candidate) conclude(ctx context.Context, entries []entry) {
+	if c.result.Tally("").Ran() == 0 {
+		c.problem("no case ran: each needs a feature that it does not declare")
+	}
+	shrunk := 0
+	for i, o := range c.result.Cases {
+		if o.Status != Failed {
+			continue
+		}
+		if c.Command != "" {
+			o.Fault.Rerun = fmt.Sprintf("%s --run '^%s$'", c.Command, regexp.QuoteMeta(o.Case))
+		}
+		if shrunk < shrinkFaults && c.shrink(ctx, entries[i].job, o.Fault) {
+			shrunk++
+		}
+	}
+}

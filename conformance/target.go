@@ -1,0 +1,87 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/job"
+	"github.com/onesort/onesort/peers"
+)
+
+// A Target is what the suite tests: a Go engine, which is held to every case,
+// or an outside program, which is held to the features that it declares.
+type Target struct {
+	Engine  engines.Engine
+	Program peers.Program // if Engine is nil
+
+	Version string // of Engine; a program tells its own
+	Command string // runs the suite on this target; failures add --run to it
+}
+
+func (t Target) name() string {
+	if t.Engine != nil {
+		return t.Engine.Name()
+	}
+	return t.Program.Name
+}
+
+func (t Target) anyTies() bool { return t.Engine == nil && t.Program.Ties == peers.AnyTies }
+
+// skips returns why t is not held to a case with these needs, or "" if it is.
+func (t Target) skips(needs []peers.Feature) string {
+	lacks := t.Program.Lacks(needs...)
+	switch {
+	case t.Engine != nil || len(lacks) == 0:
+		return ""
+	case slices.Contains(lacks, goOnly):
+		return "for Go engines only"
+	}
+	return "needs " + strings.Trim(fmt.Sprint(lacks), "[]")
+}
+
+// knownFailure returns the reason that t gives for failing a case, if any.
+func (t Target) knownFailure(name string) string {
+	for _, known := range t.Program.KnownFailures {
+		if known.Pattern.MatchString(name) {
+			return known.Reason
+		}
+	}
+	return ""
+}
+
+func (t Target) run(ctx context.Context, j job.Job) error {
+	if t.Engine == nil {
+		return t.Program.Run(ctx, j)
+	}
+	j.Engine = t.Engine
+	_, err := j.Run(ctx)
+	if errors.Is(err, engines.ErrMemory) && j.Memory > 0 {
+		// An engine may refuse a cap, which contract/memory looks into. It
+		// still has to sort this input.
+		j.Memory = 0
+		_, err = j.Run(ctx)
+	}
+	return err
+}
+
+// checkFailure checks the form of an error that a case demands. A program has
+// its own words, so only its exit status counts.
+func (t Target) checkFailure(err error, mentions []string) *Fault {
+	const errorStatus = 2
+	if t.Engine == nil {
+		if failure, ok := errors.AsType[*peers.Failure](err); !ok || failure.Status != errorStatus {
+			return faultf(Message, "want exit status %d, got %v", errorStatus, err)
+		}
+		return nil
+	}
+	for _, text := range mentions {
+		if !strings.Contains(err.Error(), text) {
+			return faultf(Message, "the error does not mention %q: %v", text, err)
+		}
+	}
+	return nil
+}

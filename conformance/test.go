@@ -1,0 +1,49 @@
+package conformance
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/onesort/onesort/engines"
+)
+
+// T is the part of *testing.T that [Test] uses. It is spelled out so that
+// programs which import this package do not link package testing.
+type T[Self any] interface {
+	Context() context.Context
+	Error(args ...any)
+	Fatal(args ...any)
+	Name() string
+	Run(name string, f func(Self)) bool
+	TempDir() string
+}
+
+// Test runs every case on an engine, each as a subtest of t:
+//
+//	func TestConformance(t *testing.T) { conformance.Test(t, myEngine{}) }
+func Test[Self T[Self]](t Self, engine engines.Engine) {
+	entries, err := Suite{}.entries()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := runner{Target{Engine: engine}, t.TempDir(), DefaultTimeout}
+	shrunk := 0
+	for _, e := range entries {
+		t.Run(e.name, func(t Self) {
+			fault, err := r.fault(t.Context(), e, e.job.generated)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if fault == nil {
+				return
+			}
+			if shrunk < shrinkFaults && r.shrink(t.Context(), e.job, fault) {
+				shrunk++
+			}
+			fault.Rerun = fmt.Sprintf("go test -run '^%s$'", strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^"))
+			t.Error(e.why + "\n" + fault.String())
+		})
+	}
+}
