@@ -20,8 +20,8 @@ const defaultPort = "8020"
 
 var errKerberos = errors.New("the cluster asks for Kerberos, which is not supported")
 
-// User returns the name under which files are read and written.
-func User() (string, error) {
+// userName returns the name under which files are read and written.
+func userName() (string, error) {
 	if name := os.Getenv("HADOOP_USER_NAME"); name != "" {
 		return name, nil
 	}
@@ -58,7 +58,7 @@ func (c config) clientOptions(host string) (options hdfs.ClientOptions, err erro
 	if options.Addresses, err = c.nameNodes(host); err != nil {
 		return options, err
 	}
-	options.User, err = User()
+	options.User, err = userName()
 	return options, err
 }
 
