@@ -25,6 +25,10 @@ type Input struct {
 	// its window is over both 2 MiB and Memory less [ReaderMemory].
 	Memory int64
 
+	// Verbatim, if set, leaves only decompression: a byte-order mark stays,
+	// and no file is refused for its first bytes.
+	Verbatim bool
+
 	format format
 	open   func() (File, error)
 	stream io.Reader // the caller's own, in place of open
@@ -102,7 +106,9 @@ func (r *Reader) findSection() error {
 	if int64(n) != min(r.in.Size, headSize) {
 		return errResized
 	}
-	head = head[:n]
+	if head = head[:n]; r.in.Verbatim {
+		head = nil
+	}
 	if err := checkText(head); err != nil || isUTF16(head) {
 		return err
 	}

@@ -101,6 +101,11 @@ func TestByteOrderMarks(t *testing.T) {
 			if got, err := readAll(t, in); err != nil || got != want {
 				t.Errorf("%q from %s reads as %q, %v; want %q", stored, arg, got, err, want)
 			}
+			in = listOne(t, arg, strings.NewReader(stored))
+			in.Verbatim = true
+			if got, err := readAll(t, in); err != nil || got != stored {
+				t.Errorf("%q from %s reads verbatim as %q, %v", stored, arg, got, err)
+			}
 		}
 	}
 }

@@ -104,10 +104,12 @@ func (a *readAhead) run() {
 		a.send(textChunk{err: a.explain(err)})
 		return
 	}
-	text, err = decodeMark(explainingReader{text, a.explain})
-	if err != nil {
-		a.send(textChunk{err: named(a.in.Name, err)})
-		return
+	text = explainingReader{text, a.explain}
+	if !a.in.Verbatim {
+		if text, err = decodeMark(text); err != nil {
+			a.send(textChunk{err: named(a.in.Name, err)})
+			return
+		}
 	}
 
 	var c textChunk
