@@ -25,7 +25,7 @@ esac
 func TestHadoopClusterSurvivesKilledAttempts(t *testing.T) {
 	const rows = 1_000_000
 	dir := hadoopDir(t)
-	local := putGenerated(t, dir+"/in", "hot", rows)
+	local := putMillion(t, dir, "in", "hot")
 	program, err := exec.LookPath("onesort")
 	if err != nil {
 		t.Fatal(err)
@@ -40,7 +40,7 @@ func TestHadoopClusterSurvivesKilledAttempts(t *testing.T) {
 		t.Fatal(err)
 	}
 	counters, err := cluster.Run(t.Context(), job.Job{
-		Inputs: []string{dir + "/in"}, OutputDir: dir + "/out", Partitions: 4, SplitSize: 2 << 20, Storage: mounts(),
+		Inputs: []string{dir + "/in"}, OutputDir: dir + "/out", Partitions: 4, SplitSize: 3 << 20, Storage: mounts(),
 	})
 	if err != nil {
 		t.Fatal(err)

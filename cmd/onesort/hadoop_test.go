@@ -45,13 +45,17 @@ func runProgram(t *testing.T, args ...string) string {
 	return stdout
 }
 
-// putGenerated has Hadoop's client store a data set as the file url.
-func putGenerated(t *testing.T, url, shape string, rows int) (local string) {
+// putMillion has Hadoop's client make the folder dir, with a million rows in
+// the file name below it. That is several blocks.
+func putMillion(t *testing.T, dir, name, shape string) (local string) {
 	t.Helper()
-	local = filepath.Join(t.TempDir(), filepath.Base(url))
-	runProgram(t, "onesort", "gen", "--shape", shape, "--rows", fmt.Sprint(rows), "-o", local)
-	runProgram(t, "hadoop", "fs", "-mkdir", "-p", url[:strings.LastIndex(url, "/")])
-	runProgram(t, "hadoop", "fs", "-put", local, url)
+	root := t.TempDir()
+	local = filepath.Join(root, name)
+	if err := os.MkdirAll(filepath.Dir(local), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	runProgram(t, "onesort", "gen", "--shape", shape, "--rows", "1000000", "-o", local)
+	runProgram(t, "hadoop", "fs", "-put", root, dir)
 	return local
 }
 
@@ -88,8 +92,8 @@ func TestHadoopHasOnlyLoopback(t *testing.T) {
 }
 
 func TestHadoopReadsWhatWeWrite(t *testing.T) {
+	local := putMillion(t, hadoopDir(t), "mymapreduce3/in/goods_visit1", "zipf")
 	dir := hadoopDir(t) + "/mymapreduce3"
-	local := putGenerated(t, dir+"/in/goods_visit1", "zipf", 1_000_000) // several blocks
 	want := runProgram(t, "onesort", "sort", local)
 
 	runProgram(t, "onesort", "sort", dir+"/in/goods_visit1", "--output-dir", dir+"/out")
@@ -122,8 +126,8 @@ func TestHadoopJavaJobGivesTheSameParts(t *testing.T) {
 
 	for _, c := range []struct{ keyType, column, shape string }{{"int", "2", "uniform"}, {"text", "1", "chinese"}} {
 		t.Run(c.keyType, func(t *testing.T) {
-			in, out := dir+"/"+c.shape, dir+"/"+c.keyType
-			putGenerated(t, in, c.shape, 1_000_000)
+			in, out := dir+c.keyType+"/in", dir+c.keyType+"/out"
+			putMillion(t, dir+c.keyType, "in", c.shape)
 			runProgram(t, "hadoop", "jar", jar, "OneSort", "-D", "mapreduce.job.reduces=4",
 				"-D", "mapreduce.input.fileinputformat.split.minsize=32000000", // every map costs a JVM
 				"-D", "onesort.key="+c.column, "-D", "onesort.key.type="+c.keyType, in, out+"-java")

@@ -22,7 +22,7 @@ const (
 // A client runs "mapred streaming", and follows the job in its log.
 type client struct {
 	Cluster
-	fault func() error // returns what a task has found wrong with the data, if anything
+	fault func(phase string) error // returns what a task has found wrong with the data, if anything
 
 	jobID    string
 	ended    bool
@@ -59,7 +59,7 @@ func (c *client) run(parent context.Context, args []string) (counters, error) {
 	if err = cmd.Wait(); err == nil && ctx.Err() == nil {
 		return c.counters, nil
 	}
-	err = cmp.Or(context.Cause(ctx), c.fault(),
+	err = cmp.Or(context.Cause(ctx), c.fault(mapPhase), c.fault(reducePhase),
 		fmt.Errorf("%s streaming: %w\n%s", c.Mapred, err, strings.Join(c.recent, "\n")))
 	return nil, errors.Join(err, c.killJob(parent))
 }
@@ -120,7 +120,7 @@ func (c *client) follow(line string) (fault error) {
 		c.notice("submitted " + c.jobID + ", see " + rest)
 	case after(" Task Id : "):
 		attempt, _, _ := strings.Cut(rest, ",")
-		if fault = c.fault(); fault == nil && strings.HasSuffix(rest, "FAILED") {
+		if fault = c.fault(mapPhase); fault == nil && strings.HasSuffix(rest, "FAILED") {
 			c.notice(attempt + " failed")
 		}
 	case after(" Job " + c.jobID + " "):

@@ -73,7 +73,7 @@ func (c Cluster) Run(ctx context.Context, j job.Job) (job.Counters, error) {
 	if err != nil {
 		return job.Counters{}, err
 	}
-	if err := counters.check(); err != nil {
+	if err := counters.check(p); err != nil {
 		return job.Counters{}, err
 	}
 	if _, err := work.fsys.Stat(path.Join(work.path, resultDir, "_SUCCESS")); err != nil {
@@ -129,18 +129,21 @@ func (c Cluster) submit(ctx context.Context, j job.Job, p *plan, work *workDir) 
 	if err != nil {
 		return nil, err
 	}
+	if err := writeFile(ctx, j.Storage, work.url(cutsFile), partitionFile(cuts)); err != nil {
+		return nil, err
+	}
 	p.Faults = work.url(faultsDir)
 	local, err := os.MkdirTemp("", "onesort-cluster-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(local)
-	args, err := c.prepare(local, j, p, cuts)
+	args, err := c.prepare(local, j, p, work)
 	if err != nil {
 		return nil, err
 	}
-	client := client{Cluster: c, fault: func() error { return firstFault(ctx, j.Storage, p.Faults) }}
-	return client.run(ctx, append(args, "-output", work.url(resultDir)))
+	client := client{Cluster: c, fault: func(phase string) error { return firstFault(ctx, j.Storage, p.Faults, phase) }}
+	return client.run(ctx, args)
 }
 
 // splitURL cuts an hdfs:// URL into its scheme and host, and its clean path.

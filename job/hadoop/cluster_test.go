@@ -175,7 +175,8 @@ func TestFailureLeavesNothing(t *testing.T) {
 	}{
 		{"bad row", "id\tclicks\n" + good + "b\t2.5\n", "", job.Job{}, `/in/a:202: the key "2.5" is not a whole number`, true},
 		{"later split", good + good + "b\tx\n" + good[4:], "", job.Job{SplitSize: 1200}, "/in/a: line 100 of the split at byte 1200: ", true},
-		{"overflow", "9223372036854775807\t1\n1\t1\n", "", job.Job{Reduce: job.Sum}, "beyond int64", true},
+		{"overflow", "9223372036854775807\t1\n1\t1\n", "", job.Job{Reduce: job.Sum}, "beyond int64", false},
+		{"top lines cut off", good, "short splits", job.Job{Skip: 50}, "did not fit in its first split", false},
 		{"other decoding", good, "garble", job.Job{}, `Hadoop reads "?a\t1" where the file has "a\t1"`, true},
 		{"lost record", good, "lose", job.Job{}, "Map output records=200, Records received=199", false},
 		{"job fails", good, "queue", job.Job{}, "no such queue", false},
@@ -196,6 +197,14 @@ func TestFailureLeavesNothing(t *testing.T) {
 				t.Errorf("found %q, want %q", got, want)
 			}
 		})
+	}
+}
+
+func TestKilledAttemptIsNoFaultOfTheData(t *testing.T) {
+	s := newSite(t, map[string]string{"a": "id\tclicks\na\t-1\n"})
+	s.Settings = []string{"fake.trouble=retry"}
+	if _, err := s.Run(t.Context(), s.job(job.Job{})); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -14,7 +14,8 @@ type counters map[string]int64
 
 const (
 	linesRead       = "Lines read"
-	linesSkipped    = "Lines skipped"
+	topLines        = "Lines above the rows"
+	blankLines      = "Blank lines"
 	keysMissing     = "Keys missing"
 	recordsParsed   = "Records parsed"
 	recordsSent     = "Records sent"
@@ -37,9 +38,16 @@ func (c counters) report(stderr io.Writer) error {
 
 // check makes sure that each stage took all that the one before it gave.
 // Streaming passes over some failures of its pipes with a line in a log.
-func (c counters) check() error {
+func (c counters) check(p *plan) error {
 	if c[linesRead] == 0 {
 		return errors.New("the job's result cannot be checked, because Hadoop reported no counters")
+	}
+	var above int64
+	for _, f := range p.Files {
+		above += int64(f.Form.Lines)
+	}
+	if c[topLines] != above {
+		return errors.New("the lines above a file's rows did not fit in its first split; raise -D " + minSplitSetting)
 	}
 	for _, pair := range [][2]string{
 		{"Map input records", linesRead},
@@ -63,7 +71,7 @@ func (c counters) ofJob(j job.Job, p *plan) job.Counters {
 	}
 	result := job.Counters{
 		Engine:              "hadoop",
-		MapInputRecords:     c[linesRead] - c[linesSkipped],
+		MapInputRecords:     c[linesRead] - c[topLines] - c[blankLines],
 		MapOutputRecords:    c[recordsParsed],
 		MapOutputBytes:      c["Map output bytes"],
 		MaterializedBytes:   c["Map output materialized bytes"],
@@ -74,7 +82,7 @@ func (c counters) ofJob(j job.Job, p *plan) job.Counters {
 		BytesRead:           c["Bytes Read"],
 		BytesWritten:        c["Bytes Written"],
 		Splits:              c[splits],
-		SkippedRows:         c[linesSkipped],
+		SkippedRows:         c[topLines] + c[blankLines],
 		MissingKeys:         c[keysMissing],
 	}
 	if j.Reduce != nil {

@@ -8,6 +8,8 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/xml"
+	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net/url"
@@ -38,6 +40,7 @@ var fakeHDFS = storage.Mounts{Schemes: map[string]func(context.Context, *url.URL
 func TestMain(m *testing.M) {
 	switch dir := os.Getenv(fakeDirVariable); {
 	case dir == "":
+		check(errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")))
 		m.Run()
 	case os.Args[1] == "job":
 		check(os.WriteFile(filepath.Join(dir, "killed"), []byte(strings.Join(os.Args[1:], " ")), 0o600))
@@ -64,8 +67,8 @@ type fakeJob struct {
 
 func newFakeJob(args []string) fakeJob {
 	j := fakeJob{map[string]string{}, counters{}}
-	for flag := range slices.Chunk(args, 2) {
-		j.conf[flag[0]] = flag[1]
+	for pair := range slices.Chunk(args, 2) {
+		j.conf[pair[0]] = pair[1]
 	}
 	var conf configuration
 	check(xml.Unmarshal(must(os.ReadFile(j.conf["-conf"])), &conf))
@@ -80,6 +83,11 @@ func (j fakeJob) log(message string) {
 	fmt.Println("2030-01-01 00:00:00,000 INFO mapreduce.Job: " + message)
 }
 
+func (j fakeJob) fail(cause string) {
+	j.log("Job " + fakeJobID + " failed with state FAILED due to: " + cause)
+	os.Exit(1)
+}
+
 func (j fakeJob) number(name string) int { return must(strconv.Atoi(cmp.Or(j.conf[name], "1"))) }
 
 func (j fakeJob) run() {
@@ -92,8 +100,7 @@ func (j fakeJob) run() {
 	case "hang":
 		time.Sleep(time.Minute)
 	case "queue":
-		j.log("Job " + fakeJobID + " failed with state FAILED due to: no such queue")
-		os.Exit(1)
+		j.fail("no such queue")
 	}
 
 	records := j.mapAll()
@@ -102,7 +109,7 @@ func (j fakeJob) run() {
 	if j.conf["fake.trouble"] == "lose" {
 		records = records[1:]
 	}
-	cuts := fakeCuts(j.number("mapreduce.job.reduces"))
+	cuts := j.cuts()
 	for part, cut := range append(cuts, "\xff") {
 		n, _ := slices.BinarySearchFunc(records, cut, func(r, cut string) int { return strings.Compare(fakeKey(r), cut) })
 		rows := j.task("reduce", strings.Join(records[:n], ""), "mapreduce_task_partition", strconv.Itoa(part))
@@ -120,8 +127,9 @@ func (j fakeJob) run() {
 
 func fakeKey(record string) string { return record[:strings.IndexByte(record, '\t')] }
 
-func fakeCuts(parts int) (cuts []string) {
-	for data := must(os.ReadFile(cutsFile))[len(partitionFile(nil)):]; len(data) > 0; {
+func (j fakeJob) cuts() (cuts []string) {
+	_, name, _ := splitURL(j.conf["mapreduce.totalorderpartitioner.path"])
+	for data := must(os.ReadFile(name))[len(partitionFile(nil)):]; len(data) > 0; {
 		end := 8 + binary.BigEndian.Uint32(data)
 		key := data[8:end]
 		if int8(key[0]) < 0 {
@@ -129,7 +137,7 @@ func fakeCuts(parts int) (cuts []string) {
 		}
 		cuts, data = append(cuts, string(key[1:])), data[end:]
 	}
-	if len(cuts) != parts-1 || !slices.IsSorted(cuts) || len(slices.Compact(slices.Clone(cuts))) != len(cuts) {
+	if len(cuts) != j.number("mapreduce.job.reduces")-1 || !slices.IsSorted(cuts) || len(slices.Compact(slices.Clone(cuts))) != len(cuts) {
 		panic(fmt.Sprint("wrong cuts: ", cuts))
 	}
 	return cuts
@@ -148,8 +156,11 @@ func (j fakeJob) mapAll() (records []string) {
 		in := must(fakeHDFS.List(context.Background(), []string{name}, nil))[0]
 		text := string(must(io.ReadAll(must(in.Open(context.Background())))))
 		size := max(len(text)/j.number("mapreduce.job.maps"), j.number(minSplitSetting))
-		if j.conf["fake.trouble"] == "garble" {
+		switch j.conf["fake.trouble"] {
+		case "garble":
 			text = "?" + text
+		case "short splits":
+			size = 10
 		}
 		splits := make([]bytes.Buffer, len(text)/size+1)
 		for _, line := range fakeLine.FindAllStringIndex(text, -1) {
@@ -157,6 +168,13 @@ func (j fakeJob) mapAll() (records []string) {
 			j.counters["Map input records"]++
 		}
 		check(os.Setenv("mapreduce_map_input_file", name))
+		if j.conf["fake.trouble"] == "retry" { // after an attempt that Hadoop killed in mid-line
+			check(os.Setenv("mapreduce_map_input_start", "0"))
+			for _, input := range []string{"", text[:len(text)-2]} {
+				_ = Task{strings.NewReader(input), io.Discard, io.Discard, fakeHDFS}.Run(context.Background(), mapPhase)
+			}
+			j.log("Task Id : attempt_1_0001_m_000000_0, Status : FAILED")
+		}
 		for i := range splits {
 			out := j.task("map", splits[i].String(), "mapreduce_map_input_start", strconv.Itoa(i*size))
 			records = append(slices.Collect(strings.Lines(out)), records...) // Hadoop keeps no order
@@ -170,7 +188,10 @@ func (j fakeJob) task(phase, input, variable, value string) string {
 	var stdout, stderr strings.Builder
 	if (Task{strings.NewReader(input), &stdout, &stderr, fakeHDFS}).Run(context.Background(), phase) != nil {
 		j.log("Task Id : attempt_1_0001_m_000000_0, Status : FAILED")
-		time.Sleep(time.Minute) // as further attempts would
+		if phase == mapPhase {
+			time.Sleep(time.Minute) // as further attempts would
+		}
+		j.fail("tasks failed")
 	}
 	for line := range strings.Lines(stderr.String()) {
 		fields := strings.Split(strings.TrimSpace(line), ",")

@@ -62,8 +62,6 @@ func (p *plan) runMapper(in io.Reader, out *bufio.Writer, counted counters) erro
 		return m.faultAt(m.lines+1, "the row is longer than the limit of 16 MiB")
 	case err != nil:
 		return err
-	case m.linesToSkip() > 0:
-		return m.faultAt(m.lines+1, "the lines above the rows do not fit in the first split; raise -D "+minSplitSetting)
 	}
 	m.sendGroups()
 	counted[linesRead] = m.lines
@@ -109,7 +107,7 @@ func (m *mapper) mapLines(text []byte) error {
 	}
 	for ; m.linesToSkip() > 0 && len(text) > 0; m.lines++ {
 		_, text, _ = bytes.Cut(text, []byte{'\n'})
-		m.counted[linesSkipped]++
+		m.counted[topLines]++
 	}
 
 	b := &m.batch
@@ -124,7 +122,7 @@ func (m *mapper) mapLines(text []byte) error {
 		return err
 	}
 	m.lines += int64(stats.Lines)
-	m.counted[linesSkipped] += int64(stats.Blank)
+	m.counted[blankLines] += int64(stats.Blank)
 	m.counted[keysMissing] += int64(stats.Missing)
 	m.counted[recordsParsed] += int64(b.Len())
 

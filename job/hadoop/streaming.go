@@ -20,7 +20,6 @@ import (
 const (
 	programFile = "onesort"
 	planFile    = "plan.json"
-	cutsFile    = "_partition.lst"
 )
 
 // utf8Locale lets a JVM pass on file names that are not ASCII.
@@ -37,7 +36,6 @@ type configuration struct {
 
 // required are settings that the result depends on, whatever the site's are.
 var required = []property{
-	{"mapreduce.totalorderpartitioner.path", cutsFile},
 	{"mapreduce.totalorderpartitioner.naturalorder", "false"}, // a trie is of no use for keys this alike
 	{"mapreduce.output.fileoutputformat.compress", "false"},
 	{"mapred.output.compress", "false"},
@@ -67,8 +65,8 @@ func checkSettings(settings []string) error {
 }
 
 // prepare writes the job's files to the local folder dir, and returns the
-// arguments of "mapred" but for the output.
-func (c Cluster) prepare(dir string, j job.Job, p *plan, cuts [][]byte) ([]string, error) {
+// arguments of "mapred".
+func (c Cluster) prepare(dir string, j job.Job, p *plan, work *workDir) ([]string, error) {
 	program, err := c.program()
 	if err != nil {
 		return nil, err
@@ -77,7 +75,7 @@ func (c Cluster) prepare(dir string, j job.Job, p *plan, cuts [][]byte) ([]strin
 	if err != nil {
 		return nil, err
 	}
-	confXML, err := xml.Marshal(c.configure(j, p))
+	confXML, err := xml.Marshal(c.configure(j, p, work))
 	if err != nil {
 		return nil, err
 	}
@@ -86,19 +84,19 @@ func (c Cluster) prepare(dir string, j job.Job, p *plan, cuts [][]byte) ([]strin
 	err = errors.Join(
 		os.Symlink(program, in(programFile)),
 		os.WriteFile(in(planFile), planJSON, 0o600),
-		os.WriteFile(in(cutsFile), partitionFile(cuts), 0o600),
 		os.WriteFile(in("job.xml"), confXML, 0o600),
 		os.Mkdir(in("empty"), 0o700),
 	)
 	return []string{
 		"streaming",
 		"-conf", in("job.xml"),
-		"-files", fileURL(programFile) + "," + fileURL(planFile) + "," + fileURL(cutsFile),
+		"-files", fileURL(programFile) + "," + fileURL(planFile),
 		// Streaming insists on this flag, which has no way to spell a comma and
 		// no room for many files. So the real inputs are in job.xml.
 		"-input", "file://" + in("empty"),
-		"-mapper", "./" + programFile + " " + TaskCommand + " map",
-		"-reducer", "./" + programFile + " " + TaskCommand + " reduce",
+		"-output", work.url(resultDir),
+		"-mapper", "./" + programFile + " " + TaskCommand + " " + mapPhase,
+		"-reducer", "./" + programFile + " " + TaskCommand + " " + reducePhase,
 		"-partitioner", "org.apache.hadoop.mapred.lib.TotalOrderPartitioner",
 	}, err
 }
@@ -114,7 +112,7 @@ func (c Cluster) program() (string, error) {
 }
 
 // configure returns the job's settings, of which later ones override earlier.
-func (c Cluster) configure(j job.Job, p *plan) configuration {
+func (c Cluster) configure(j job.Job, p *plan, work *workDir) configuration {
 	var conf configuration
 	set := func(name, value string) { conf.Properties = append(conf.Properties, property{name, value}) }
 	set("mapreduce.job.name", "onesort")
@@ -141,6 +139,7 @@ func (c Cluster) configure(j job.Job, p *plan) configuration {
 	set("mapreduce.input.fileinputformat.inputdir", strings.Join(inputs, ","))
 	set(minSplitSetting, strconv.FormatInt(leastSplit, 10))
 	set("mapreduce.job.reduces", strconv.Itoa(p.Parts))
+	set("mapreduce.totalorderpartitioner.path", work.url(cutsFile))
 	conf.Properties = append(conf.Properties, required...)
 	return conf
 }

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/onesort/onesort/job/storage"
@@ -16,7 +18,12 @@ import (
 // TaskCommand is the first argument of the program when Hadoop runs it.
 const TaskCommand = "hadoop-task"
 
-const pipeBuffer = 256 << 10
+const (
+	mapPhase    = "map"
+	reducePhase = "reduce"
+
+	pipeBuffer = 256 << 10
+)
 
 // A Task is one attempt at a map or a reduce. Hadoop gives it the plan in its
 // working directory, and its split in its environment.
@@ -39,15 +46,16 @@ func (t Task) Run(ctx context.Context, phase string) error {
 
 	out, counted := bufio.NewWriterSize(t.Stdout, pipeBuffer), counters{}
 	switch phase {
-	case "map":
+	case mapPhase:
 		err = p.runMapper(t.Stdin, out, counted)
-	case "reduce":
+	case reducePhase:
 		err = p.runReducer(t.Stdin, out, counted)
 	default:
 		err = fmt.Errorf("no such phase: %q", phase)
 	}
 	if f, ok := errors.AsType[fault](err); ok {
-		return errors.Join(err, f.leave(ctx, t.Storage, p.Faults))
+		url := fmt.Sprintf("%s/%s-%s", p.Faults, phase, f.at.append(nil))
+		return errors.Join(err, writeFile(ctx, t.Storage, url, []byte(f.Error())))
 	}
 	if err != nil {
 		return err
@@ -58,32 +66,25 @@ func (t Task) Run(ctx context.Context, phase string) error {
 	return counted.report(t.Stderr)
 }
 
-// A fault is an error that no further attempt can mend. Hadoop tells the
-// launcher only that a process failed, so the task leaves it in a file.
+// A fault is an error in the data. Hadoop tells the launcher only that a
+// process failed, so the task leaves the message in a file.
+//
+// A mapper's fault ends the job at once. So it must rest on whole lines alone,
+// never on where the input ends, which is early if the attempt is killed.
 type fault struct {
 	error
 	at place
 }
 
-func (f fault) leave(ctx context.Context, mounts storage.Mounts, dir string) error {
-	out, err := mounts.Create(ctx, dir+"/"+string(f.at.append(nil)), storage.WriteOptions{})
-	if err != nil {
-		return err
+// firstFault returns the earliest in input order of the faults that a phase's
+// tasks have left so far, or nil.
+func firstFault(ctx context.Context, mounts storage.Mounts, dir, phase string) error {
+	files, _ := mounts.List(ctx, []string{dir}, nil) // failing that, Hadoop's own account will have to do
+	first := slices.IndexFunc(files, func(f storage.Input) bool { return strings.HasPrefix(path.Base(f.Name), phase) })
+	if first < 0 {
+		return nil
 	}
-	defer out.Abort()
-	if _, err := io.WriteString(out, f.Error()); err != nil {
-		return err
-	}
-	return out.Commit()
-}
-
-// firstFault returns the earliest in input order of the faults left so far, or nil.
-func firstFault(ctx context.Context, mounts storage.Mounts, dir string) error {
-	files, err := mounts.List(ctx, []string{dir}, nil)
-	if err != nil || len(files) == 0 {
-		return nil // Hadoop's own account will have to do
-	}
-	r, err := files[0].Open(ctx)
+	r, err := files[first].Open(ctx)
 	if err != nil {
 		return nil
 	}

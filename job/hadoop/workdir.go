@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	cutsFile  = "cuts"   // which every map reads
 	resultDir = "result" // Hadoop's output folder
 	faultsDir = "faults" // where tasks say what is wrong with the data
 )
@@ -62,6 +63,18 @@ func newWorkDir(ctx context.Context, j job.Job) (*workDir, error) {
 func (w *workDir) url(name string) string { return w.origin + path.Join(w.path, name) }
 
 func (w *workDir) remove() { removeAll(w.fsys, w.path) }
+
+func writeFile(ctx context.Context, mounts storage.Mounts, url string, data []byte) error {
+	out, err := mounts.Create(ctx, url, storage.WriteOptions{})
+	if err != nil {
+		return err
+	}
+	defer out.Abort()
+	if _, err := out.Write(data); err != nil {
+		return err
+	}
+	return out.Commit()
+}
 
 // removeAll leaves what it cannot remove to the next run.
 func removeAll(fsys storage.FS, name string) {
