@@ -150,7 +150,7 @@ func listColumns(names []string) string {
 	const mostListed = 20
 	var list []string
 	for i, name := range names[:min(len(names), mostListed)] {
-		list = append(list, fmt.Sprintf("%d %s", i+1, show([]byte(name))))
+		list = append(list, fmt.Sprintf("%d %s", i+1, Show([]byte(name))))
 	}
 	if len(names) > mostListed {
 		list = append(list, "...")

@@ -109,11 +109,11 @@ func (f *Form) settle(sample []row) error {
 func (f *Form) skipThrough(top []row) {
 	header, titles := top[len(top)-1], top[:len(top)-1]
 	f.Start, f.Lines, f.Header = header.end, header.number, bytes.Clone(header.text)
-	f.Notice = fmt.Sprintf("%s: skipped the header %s", f.Name, show(header.text))
+	f.Notice = fmt.Sprintf("%s: skipped the header %s", f.Name, Show(header.text))
 	if len(titles) > 0 {
 		var shown []string
 		for _, title := range titles {
-			shown = append(shown, show(title.text))
+			shown = append(shown, Show(title.text))
 		}
 		f.Notice += " and, above it, " + strings.Join(shown, ", ")
 	}

@@ -30,23 +30,23 @@ func undetected() *fault {
 }
 
 func openQuote(line []byte) *fault {
-	return &fault{fmt.Sprintf("a quote is still open at the end of %s; a field cannot span lines", show(line)), true}
+	return &fault{fmt.Sprintf("a quote is still open at the end of %s; a field cannot span lines", Show(line)), true}
 }
 
 func (f *Form) noKey(line []byte, fields int) *fault {
 	if fields == 1 {
-		return f.faultf(line, "no key column %d in %s, which has no %s (see --separator and --key)", f.Key+1, show(line), f.separatorName())
+		return f.faultf(line, "no key column %d in %s, which has no %s (see --separator and --key)", f.Key+1, Show(line), f.separatorName())
 	}
-	return f.faultf(line, "no key column %d in %s, which has %d columns (see --key)", f.Key+1, show(line), fields)
+	return f.faultf(line, "no key column %d in %s, which has %d columns (see --key)", f.Key+1, Show(line), fields)
 }
 
 func (f *Form) noValue(line []byte) *fault {
-	return f.faultf(line, "no value column %d in %s (see --value, --separator and --keep-line)", f.Value+1, show(line))
+	return f.faultf(line, "no value column %d in %s (see --value, --separator and --keep-line)", f.Value+1, Show(line))
 }
 
 func (f *Form) wrongWidth(line []byte, fields int) *fault {
 	return f.faultf(line, "%s has %d fields where the first record has %d; one may hold a stray %s (see --separator)",
-		show(line), fields, f.Width, f.separatorName())
+		Show(line), fields, f.Width, f.separatorName())
 }
 
 func (f *Form) badInt(role string, line, text []byte, is reading) *fault {
@@ -69,7 +69,7 @@ func (f *Form) badInt(role string, line, text []byte, is reading) *fault {
 	if role == "key" && (is == notNumber || is == fraction || is == outOfRange) {
 		why += " (see --key and --key-type text)"
 	}
-	return f.faultf(line, "the %s %s %s", role, show(text), why)
+	return f.faultf(line, "the %s %s %s", role, Show(text), why)
 }
 
 // onlyDigitsAndGaps recognises groupings such as 1 000 and 1'000.
@@ -87,8 +87,8 @@ func (d Dialect) separatorName() string {
 	return strconv.Quote(d.Separator)
 }
 
-// show shortens and escapes a user's text for a message.
-func show(text []byte) string {
+// Show shortens and escapes a user's text for a message.
+func Show(text []byte) string {
 	const most = 60
 	if len(text) <= most {
 		return strconv.Quote(string(text))

@@ -23,6 +23,10 @@ type Form struct {
 
 	// Stray is the first row, if it is neither a record nor known as a header.
 	Stray []byte
+
+	// Printed allows only what a job writes: no blank row and, unless values
+	// are whole lines, a key, the separator and a value, with plain integers.
+	Printed bool
 }
 
 // Empty says whether the head had no header and no row. If the file goes on,

@@ -74,7 +74,7 @@ func (f *Form) refuseLikelyHeader(sample []row) error {
 	for column, name := range f.names(first.text) {
 		if namesCount([]byte(name)) && f.holdsNumbers(sample[1:], column) {
 			return fmt.Errorf("%s:%d: %s looks like a header; say --header to skip it, or --header=false to sort it",
-				f.Name, first.number, show(first.text))
+				f.Name, first.number, Show(first.text))
 		}
 	}
 	return nil

@@ -70,10 +70,14 @@ func (p *Parser) parseCarefully(from, to int) bool {
 // parseLine appends the record of the line at offset, if it has one.
 func (p *Parser) parseLine(line []byte, offset int) *fault {
 	f, b := p.form, p.batch
-	if f.Empty() && !isSpace(line) {
+	switch {
+	case f.printsPairs():
+		return p.parsePair(line, offset)
+	case f.Empty() && !isSpace(line):
 		return undetected()
-	}
-	if f.Empty() || f.blank(line) {
+	case f.Printed && f.blank(line):
+		return &fault{cause: "the row is blank"}
+	case f.Empty() || f.blank(line):
 		p.stats.Blank++
 		return nil
 	}
@@ -136,7 +140,7 @@ func (f *Form) pick(line []byte) (key, value field, _ *fault) {
 	case s.openQuote:
 		return key, value, openQuote(line)
 	case s.afterQuote:
-		return key, value, f.faultf(line, "text follows a closing quote in %s", show(line))
+		return key, value, f.faultf(line, "text follows a closing quote in %s", Show(line))
 	case s.count <= f.Key:
 		return key, value, f.noKey(line, s.count)
 	case s.count <= f.Value && needsValue:
@@ -146,7 +150,7 @@ func (f *Form) pick(line []byte) (key, value field, _ *fault) {
 	}
 	for _, field := range [...]field{key, value} {
 		if text := line[field.start:field.end]; bytes.IndexByte(text, '\t') >= 0 {
-			return key, value, f.faultf(line, "%s holds a tab, which separates the output's columns", show(text))
+			return key, value, f.faultf(line, "%s holds a tab, which separates the output's columns", Show(text))
 		}
 	}
 	return key, value, nil

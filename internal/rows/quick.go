@@ -72,7 +72,11 @@ func (p *Parser) parseStrip(lines int) bool {
 	s.cut(data, lines, f)
 	s.unquote(data, lines, f)
 	if f.Options.Values == ValueInt {
-		s.checkValues(data, lines)
+		s.voidUnread(data, s.values[:lines])
+		s.voidPadded(data, s.values[:lines])
+	}
+	if f.printsPairs() && f.Options.KeyType == engines.Int {
+		s.voidPadded(data, s.keys[:lines])
 	}
 	for i := 0; i < lines; i++ {
 		i += p.takePlain(s.keys[i:lines], s.values[i:lines])

@@ -21,16 +21,20 @@ func formOf(choice uint32) *Form {
 		return picked
 	}
 	dialects := []Dialect{{tab, false}, {",", true}, {tab, true}, {"|", false}, {spaces, false}}
-	return &Form{
+	f := &Form{
 		Dialect: dialects[pick(len(dialects))],
 		Key:     []int{1, 0, 2}[pick(3)],
 		Value:   pick(3),
 		Width:   []int{0, 2, 3, 1}[pick(4)],
 		Options: Options{KeyType: engines.KeyType(pick(2)), Values: ValueKind(pick(4)), Missing: Missing(pick(3))},
 	}
+	if pick(2) == 1 {
+		return PrintedForm(f, f.Options, f.Separator)
+	}
+	return f
 }
 
-const formChoices = 5 * 3 * 3 * 4 * 2 * 4 * 3
+const formChoices = 5 * 3 * 3 * 4 * 2 * 4 * 3 * 2
 
 // transcript returns all that parsing text gives, with other bytes on both sides of it.
 func transcript(f *Form, text []byte, parse func(p *Parser, from, to int)) []string {

@@ -106,16 +106,19 @@ func inside(data []byte, field engines.Span) engines.Span {
 	return field
 }
 
-// checkValues voids each line whose value is not an integer as strconv prints it.
-func (s *strip) checkValues(data []byte, lines int) {
-	for i := 0; i < lines; i++ {
-		for end := i + readInts(s.ints[:], data, s.values[i:lines]); i < end; i++ {
-			text := data[s.values[i].Start:s.values[i].End]
-			if len(text) > 1 && (text[0] == '0' || text[0] == '-' && text[1] == '0') {
-				s.void(i)
-			}
+// voidUnread voids each line whose field is not a plain integer.
+func (s *strip) voidUnread(data []byte, fields []engines.Span) {
+	for i := 0; i < len(fields); i++ {
+		if i += readInts(s.ints[:], data, fields[i:]); i < len(fields) {
+			s.void(i)
 		}
-		if i < lines {
+	}
+}
+
+// voidPadded voids each line whose field starts with a needless zero.
+func (s *strip) voidPadded(data []byte, fields []engines.Span) {
+	for i, field := range fields {
+		if c := data[field.Start]; c <= '0' && field.Len() > 1 && (c == '0' || data[field.Start+1] == '0') {
 			s.void(i)
 		}
 	}
