@@ -36,10 +36,11 @@ func (c *checker) outputRows(ctx context.Context, err *error) iter.Seq2[int64, e
 }
 
 // explainLost finds where a row belongs whose key the output lacks.
-func (c *checker) explainLost(ctx context.Context, lost engines.Record) (err error) {
-	place, end := int64(0), c.out.rows
+func (c *checker) explainLost(ctx context.Context, lost engines.Record) error {
+	var err error
+	part, place, end := anyPart, int64(0), c.out.rows
 	if c.job.Partitioner == job.Hash {
-		part := job.HashPartition(c.order.KeyType, lost, len(c.parts))
+		part = job.HashPartition(c.order.KeyType, lost, len(c.parts))
 		bounds := append(c.partStarts[part:len(c.parts):len(c.parts)], end)
 		place, end = bounds[0], bounds[1]
 	}
@@ -55,13 +56,11 @@ func (c *checker) explainLost(ctx context.Context, lost engines.Record) (err err
 	if err != nil {
 		return err
 	}
-	if place == end && end < c.out.rows { // its number would name the next part's first line
-		place = noRow
-	}
+	what := "row " + c.showRow(lost)
 	if c.job.Reduce != nil {
-		return faultf(LostRows, place, "the key %s is missing", c.showKey(lost))
+		what = "key " + c.showKey(lost)
 	}
-	return c.withTotals(faultf(LostRows, place, "the row %s is missing", c.showRow(lost)))
+	return c.withTotals(&fault{LostRows, place, part, "the " + what + " is missing"})
 }
 
 // withTotals names a fault by the number of rows in all, where that is known.
@@ -87,7 +86,8 @@ func (c *checker) withTotals(f *fault) *fault {
 }
 
 // explain describes an entry whose two sides disagree.
-func (m *comparison) explain(ctx context.Context, e *entry) (err error) {
+func (m *comparison) explain(ctx context.Context, e *entry) error {
+	var err error
 	next, stop := iter.Pull2(m.outputRows(ctx, &err))
 	defer stop()
 	row, first, ok := next()

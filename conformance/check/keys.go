@@ -21,12 +21,11 @@ type comparison struct {
 	pass, passes uint64
 }
 
-// An item is a row that the current pass takes, ready for the table.
+// An item is a row that the current pass takes.
 type item struct {
 	id    id
-	value uint64 // a fingerprint, or a number
-	index int32  // in its batch
-	atEnd bool   // its key is the last within the limit, so it may have been cut off
+	index int32 // in its batch
+	atEnd bool  // its key is the last within the limit, so it may have been cut off
 }
 
 func (c *checker) compareKeys(ctx context.Context, sameRows bool) error {
@@ -59,8 +58,8 @@ func (c *checker) compareKeys(ctx context.Context, sameRows bool) error {
 	return nil
 }
 
-// items appends the rows of b that belong in this pass.
-func (m *comparison) items(dst []item, b *engines.Batch) ([]item, error) {
+// eachItem calls f with the rows of b that belong in this pass.
+func (m *comparison) eachItem(b *engines.Batch, f func(item) error) error {
 	limited := m.limited()
 	for i, span := range b.Values {
 		it := item{index: int32(i)}
@@ -72,27 +71,27 @@ func (m *comparison) items(dst []item, b *engines.Batch) ([]item, error) {
 			it.atEnd = order == 0 && m.job.Reduce == nil
 		}
 		if b.KeyType == engines.Int {
-			it.id = id{combine(0, uint64(b.Ints[i]))}
+			it.id.spread = combine(0, uint64(b.Ints[i]))
 		} else {
-			it.id[0], it.id[1] = farm.Fingerprint128(b.Bytes(b.Texts[i]))
+			it.id.spread, it.id.rest = farm.Fingerprint128(b.Bytes(b.Texts[i]))
 		}
 		if it.atEnd && m.AnyTies { // any of the key's rows will do, so each is looked up by itself
 			low, high := farm.Fingerprint128(b.Bytes(span))
-			it.id = id{combine(low, it.id[0]), combine(high, it.id[1])}
+			it.id = id{combine(low, it.id.spread), combine(high, it.id.rest)}
 		}
 		if it.id.pass(m.passes) != m.pass {
 			continue
 		}
-		var err error
-		if it.value, err = m.valueOf(b.Bytes(span)); err != nil {
-			return nil, err
+		if err := f(it); err != nil {
+			return err
 		}
-		dst = append(dst, it)
 	}
-	return dst, nil
+	return nil
 }
 
-func (m *comparison) valueOf(value []byte) (uint64, error) {
+// valueOf returns a number, or else a fingerprint.
+func (m *comparison) valueOf(b *engines.Batch, it item) (uint64, error) {
+	value := b.Bytes(b.Values[it.index])
 	switch {
 	case !m.numbers:
 		return farm.Fingerprint64(value), nil
@@ -111,45 +110,42 @@ func (m *comparison) enterOutput(ctx context.Context) error {
 	var queue turn.Queue
 	var run entry
 	err := m.eachBlock(ctx, func(ctx context.Context) func(*block) error {
-		var items []item
-		return func(b *block) (err error) {
-			if items, err = m.items(items[:0], &b.Batch); err != nil {
-				return err
-			}
+		return func(b *block) error {
 			return queue.Run(ctx, b.number, func() error {
-				for _, it := range items {
+				return m.eachItem(&b.Batch, func(it item) error {
 					if run.out == 0 || it.id != run.id {
-						if err := m.enter(run); err != nil {
+						if err := m.enter(&run); err != nil {
 							return err
 						}
 						run = entry{id: it.id, firstRow: b.firstRow + int64(it.index)}
 					}
-					m.add(&run, it)
-				}
-				return nil
+					value, err := m.valueOf(&b.Batch, it)
+					m.add(&run, value)
+					return err
+				})
 			})
 		}
 	})
 	if err != nil {
 		return err
 	}
-	return m.enter(run)
+	return m.enter(&run)
 }
 
-func (m *comparison) add(e *entry, it item) {
+func (m *comparison) add(e *entry, value uint64) {
 	switch {
 	case m.numbers:
-		e.addNumber(int64(it.value))
+		e.addNumber(int64(value))
 	case m.AnyTies:
-		e.sum += it.value
+		e.sum += value
 	default:
-		e.sum += it.value
-		e.ordered += combine(it.value, uint64(e.out))
+		e.sum += value
+		e.ordered += combine(value, uint64(e.out))
 	}
 	e.out++
 }
 
-func (m *comparison) enter(run entry) error {
+func (m *comparison) enter(run *entry) error {
 	if run.out == 0 || run.out == 1 && m.tiesOnly {
 		return nil
 	}
@@ -158,11 +154,19 @@ func (m *comparison) enter(run entry) error {
 		return err
 	}
 	if e.out == 0 {
-		*e = run
+		*e = *run
 	} else { // the same row again, among the last key's
 		e.out, e.sum = e.out+run.out, e.sum+run.sum
 	}
 	return nil
+}
+
+// A match is an input row and its entry, which is free if the output lacks its key.
+type match struct {
+	entry *entry
+	value uint64
+	index int32
+	atEnd bool
 }
 
 // matchInput takes the inputs' rows out of the table. It returns the first row
@@ -170,21 +174,17 @@ func (m *comparison) enter(run entry) error {
 func (m *comparison) matchInput(ctx context.Context) (lost *engines.Record, err error) {
 	var queue turn.Queue
 	err = m.eachSplit(ctx, func(ctx context.Context) func(int, *engines.Batch) error {
-		var items []item
+		var matches []match
 		return func(split int, b *engines.Batch) (err error) {
-			if items, err = m.items(items[:0], b); err != nil {
+			if matches, err = m.lookUp(matches[:0], b); err != nil {
 				return err
 			}
 			return queue.Run(ctx, split, func() error {
-				for _, it := range items {
-					e, err := m.table.find(it.id)
-					switch {
-					case err != nil:
-						return err
-					case e.out > 0:
-						m.subtract(e, it)
-					case !m.tiesOnly && !it.atEnd && lost == nil:
-						lost = new(b.Record(int(it.index)).Clone())
+				for _, row := range matches {
+					if row.entry.out > 0 {
+						m.subtract(row.entry, row.value, row.atEnd)
+					} else if lost == nil {
+						lost = new(b.Record(int(row.index)).Clone())
 					}
 				}
 				return nil
@@ -194,22 +194,37 @@ func (m *comparison) matchInput(ctx context.Context) (lost *engines.Record, err 
 	return lost, err
 }
 
-func (m *comparison) subtract(e *entry, it item) {
+// lookUp appends b's matches. It reads only fields that subtract leaves alone,
+// so it need not wait for its turn.
+func (m *comparison) lookUp(matches []match, b *engines.Batch) ([]match, error) {
+	err := m.eachItem(b, func(it item) error {
+		e, err := m.table.find(it.id)
+		if err != nil || e.out == 0 && (m.tiesOnly || it.atEnd) {
+			return err
+		}
+		value, err := m.valueOf(b, it)
+		matches = append(matches, match{e, value, it.index, it.atEnd})
+		return err
+	})
+	return matches, err
+}
+
+func (m *comparison) subtract(e *entry, value uint64, atEnd bool) {
 	unique := m.job.Reduce == job.Unique
 	switch {
 	case m.numbers:
-		e.subtractNumber(int64(it.value))
+		e.subtractNumber(int64(value))
 		e.in = 1
-	case (unique || it.atEnd) && e.in == e.out:
+	case (unique || atEnd) && e.in == e.out:
 		// The output has as many of this key's rows as it should.
-	case unique && m.AnyTies && e.sum != it.value:
+	case unique && m.AnyTies && e.sum != value:
 		// A later row may be the one that the output has.
 	case m.AnyTies:
-		e.sum -= it.value
+		e.sum -= value
 		e.in++
 	default:
-		e.sum -= it.value
-		e.ordered -= combine(it.value, uint64(e.in))
+		e.sum -= value
+		e.ordered -= combine(value, uint64(e.in))
 		e.in++
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // An id stands for a key, or for one key and value. Its first word is evenly
 // spread. It is wide so that no two of a billion keys are taken for one.
-type id [2]uint64
+type id struct{ spread, rest uint64 }
 
 // An entry gains what the output has for an id, and loses what the inputs have.
 type entry struct {
@@ -32,12 +32,15 @@ func planTable(ids, memory int64) (table, uint64) {
 	const leastIDs = 1024 // so that chance cannot make a share half as large again
 	perPass := max(memory/entryBytes*2/3, leastIDs)
 	passes := max(1, (ids+perPass-1)/perPass)
-	return make(table, max(ids/passes, leastIDs)*3/2+1), uint64(passes)
+	// Where memory allows, a sparse table answers sooner that an id is absent.
+	const roomy = 1 << 20
+	share := max(ids/passes, leastIDs)
+	return make(table, max(share*3/2+1, min(8*share, roomy, memory/entryBytes))), uint64(passes)
 }
 
 // pass says which of so many passes takes the id.
 func (i id) pass(passes uint64) uint64 {
-	pass, _ := bits.Mul64(bits.RotateLeft64(i[0], 32), passes)
+	pass, _ := bits.Mul64(bits.RotateLeft64(i.spread, 32), passes)
 	return pass
 }
 
@@ -45,7 +48,7 @@ var errChanged = errors.New("the output changed while it was being checked")
 
 // find returns the id's entry, or the free one that it may take.
 func (t table) find(id id) (*entry, error) {
-	at, _ := bits.Mul64(id[0], uint64(len(t)))
+	at, _ := bits.Mul64(id.spread, uint64(len(t)))
 	for range t {
 		if e := &t[at]; e.out == 0 || e.id == id {
 			return e, nil

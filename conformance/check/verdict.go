@@ -55,16 +55,18 @@ func (v Verdict) String() string {
 type fault struct {
 	property Property
 	row      int64 // of the whole output, from 0, without the header; or as below
+	part     int   // needed only for a row past a part's end
 	detail   string
 }
 
 const (
 	headerRow = -1
 	noRow     = -2
+	anyPart   = -1
 )
 
 func faultf(p Property, row int64, format string, args ...any) *fault {
-	return &fault{p, row, fmt.Sprintf(format, args...)}
+	return &fault{p, row, anyPart, fmt.Sprintf(format, args...)}
 }
 
 func (f *fault) Error() string { return fmt.Sprintf("%s: %s", f.property, f.detail) }
@@ -74,8 +76,11 @@ func (c *checker) verdictOf(f *fault) Verdict {
 	if f.row == noRow {
 		return v
 	}
-	after, _ := slices.BinarySearch(c.partStarts, f.row+1)
-	part := max(after-1, 0)
+	part := f.part
+	if part == anyPart {
+		after, _ := slices.BinarySearch(c.partStarts, f.row+1)
+		part = max(after-1, 0)
+	}
 	v.File, v.Line = c.parts[part].Name, f.row-c.partStarts[part]+1
 	if part == 0 && c.header != nil {
 		v.Line++
