@@ -159,7 +159,7 @@ func (c *checker) listParts(ctx context.Context) (err error) {
 	}
 	for i := range c.parts {
 		c.parts[i].Memory = storage.ReaderMemory + c.memory/8
-		// VERBATIM
+		c.parts[i].Verbatim = true
 	}
 	return nil
 }
