@@ -43,3 +43,5 @@ require (
 	golang.org/x/net v0.61.0 // indirect
 	google.golang.org/protobuf v1.31.0 // indirect
 )
+
+tool golang.org/x/perf/cmd/benchstat
