@@ -125,6 +125,10 @@ func (c *jobCase) fillDefaults() {
 	c.needs = slices.Compact(c.needs)
 }
 
+// piped reports whether the job reads its input from a pipe, and
+// writes its output to another.
+func (c *jobCase) piped() bool { return slices.Equal(c.job.Inputs, []string{"-"}) }
+
 func (c *jobCase) parseNeeds(names string) error {
 	for name := range strings.FieldsSeq(names) {
 		feature := peers.Feature(name)

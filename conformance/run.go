@@ -46,7 +46,7 @@ func (r runner) job(ctx context.Context, c *jobCase) (*Fault, error) {
 	}
 
 	fault := watch(ctx, r.timeout, func(ctx context.Context) *Fault {
-		switch err := r.run(ctx, c.jobIn(dir, temp)); {
+		switch err := r.runIn(ctx, c, dir, temp); {
 		case c.fails == nil && err != nil:
 			return faultf(Refused, "%v", err)
 		case c.fails != nil && err == nil:
@@ -77,6 +77,21 @@ func (r runner) job(ctx context.Context, c *jobCase) (*Fault, error) {
 		return nil, err
 	}
 	return fault, err
+}
+
+func (r runner) runIn(ctx context.Context, c *jobCase, dir, temp string) error {
+	j := c.jobIn(dir, temp)
+	if !c.piped() {
+		return r.run(ctx, j)
+	}
+	var stdout strings.Builder
+	j.Inputs, j.Stdin = nil, strings.NewReader(joinFiles(c.files))
+	j.Output, j.Stdout = "", &stdout
+	j.Memory = 0 // a pipe cannot be read again after a refusal
+	if err := r.run(ctx, j); err != nil {
+		return err
+	}
+	return writeFiles(dir, []file{{c.job.Output, stdout.String()}})
 }
 
 // untouched demands that a failed job has changed nothing in its folder.
