@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/onesort/onesort/conformance"
@@ -78,12 +79,12 @@ func (c *conformTargets) program(p peers.Program, flag, value string) conformanc
 }
 
 func (c *conformTargets) rerun(flag, value string) string {
-	command := "onesort conform " + flag + " " + conformQuote(value)
+	command := "onesort conform " + flag + " " + shellquote.Join(value)
 	if c.anyTies {
 		command += " --ties any"
 	}
 	if c.cases != "" {
-		command += " --cases " + conformQuote(c.cases)
+		command += " --cases " + shellquote.Join(c.cases)
 	}
 	return command
 }
