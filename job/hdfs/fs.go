@@ -106,6 +106,9 @@ func status(info fs.FileInfo) *hdfs.FileStatus { return info.Sys().(*hdfs.FileSt
 type newFile struct{ writer *hdfs.FileWriter }
 
 func (f newFile) Write(p []byte) (int, error) {
+	if len(p) == 0 { // the client would start a block, and HDFS never completes an empty one
+		return 0, nil
+	}
 	n, err := f.writer.Write(p)
 	return n, explain(err)
 }

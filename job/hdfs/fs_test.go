@@ -45,7 +45,7 @@ func write(fsys storage.FS, name string, like fs.FileInfo, data []byte) {
 
 func TestHadoopReadsInParallelAcrossBlocks(t *testing.T) {
 	fsys, dir := freshDir(t)
-	data := make([]byte, 9<<20)
+	data := make([]byte, 8<<20) // ends where a block does
 	must(rand.NewChaCha8([32]byte{}).Read(data))
 	write(fsys, dir+"/large", nil, data)
 	large := must(fsys.Open(dir + "/large"))
