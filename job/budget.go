@@ -29,6 +29,7 @@ type budget struct {
 	longestRow int64 // and the room to read one
 	splitSize  int64
 	chunkSize  int64 // formatted rows that one block may hold before its turn
+	tally      int64 // of each worker, for Count
 	decoder    int64 // window of a compressed input
 	output     int64 // buffers and compressor of the output
 	parts      int64 // buffers of rows that wait for their part file
@@ -50,10 +51,14 @@ func (j Job) newBudget(size int64, compressed bool) budget {
 	}
 	perWorker := clamp(total/(128*workers), kib, maxRow)
 	b.splitSize = min(cmp.Or(j.SplitSize, usualSplit(size, workers)), perWorker, b.longestRow)
-	b.chunkSize = min(4*perWorker, 4*mib)
+	b.chunkSize = min(3*perWorker, 4*mib)
 
 	used := min(programMemory, total/3) + total/32 + b.longestRow + b.output +
-		workers*max(splitCost*b.splitSize, 2*b.chunkSize)
+		workers*max(splitCost*b.splitSize, 3*b.chunkSize)
+	if j.Reduce == Count {
+		b.tally = min(8*perWorker, 5*mib)
+		used += workers * b.tally
+	}
 	if compressed {
 		b.decoder = clamp(total/8, 2*mib, 2048*mib)
 		used += max(b.decoder+2*mib, storage.ReaderMemory)

@@ -17,8 +17,15 @@ func groupEnd(b *engines.Batch, from int) int {
 			end++
 		}
 	} else {
-		for end < len(b.Ints) && b.Ints[end] == b.Ints[from] {
-			end++
+		// Gallop, then halve: most keys have one record, and most records few keys.
+		key, step := b.Ints[from], 1
+		for ; end+step <= len(b.Ints) && b.Ints[end+step-1] == key; step *= 2 {
+			end += step
+		}
+		for step /= 2; step > 0; step /= 2 {
+			if end+step <= len(b.Ints) && b.Ints[end+step-1] == key {
+				end += step
+			}
 		}
 	}
 	return end

@@ -111,8 +111,12 @@ func (a *attempt) sort(ctx context.Context) error {
 		a.input.badRows.file, commitBadRows = file, file.Commit
 	}
 
+	var source engines.Source = a.input
+	if a.Reduce == Count {
+		source = tallyingSource{a.input, &a.combiner}
+	}
 	defer a.sink.abort()
-	err := a.engine.Sort(ctx, a.input, a.sink, opts)
+	err := a.engine.Sort(ctx, source, a.sink, opts)
 	if err == nil {
 		err = a.sink.finish()
 	}

@@ -30,7 +30,7 @@ type sink struct {
 }
 
 func newSink(j Job, b budget, r *result) *sink {
-	s := &sink{ahead: b.workers, reducer: j.Reduce}
+	s := &sink{ahead: 2 * b.workers, reducer: j.Reduce}
 	s.blank = chunk{format: j.rowFormat(), result: r, capacity: int(b.chunkSize)}
 	s.open = openGroup{reducer: j.Reduce, order: engines.Order{KeyType: j.KeyType}, rows: s.blank}
 	return s

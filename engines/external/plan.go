@@ -83,5 +83,5 @@ func (p plan) fanIn(onDisk []*runs.Run, room int64) (n int, workers int64) {
 	if n < min(2, len(onDisk)) {
 		return n, 1
 	}
-	return n, max(1, room/(4*longest+1))
+	return n, max(1, room/(6*longest+1))
 }

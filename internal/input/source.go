@@ -77,6 +77,14 @@ func (s *Source) Header() []byte {
 	return s.model.Header
 }
 
+// ExtraSplit returns a number for one more split, once Each has found none left.
+func (s *Source) ExtraSplit() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.splits++
+	return s.splits - 1
+}
+
 // Close releases a file that was not read to its end. No call of Each may be running.
 func (s *Source) Close() {
 	s.cancel()

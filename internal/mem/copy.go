@@ -1,15 +1,37 @@
 package mem
 
-// Overrun is how far Copy may write past the bytes it was asked to copy.
-const Overrun = 16
+import "unsafe"
 
-// Copy puts src[start:end] at dst[at:] and returns where it ends there. Most
-// fields are short, and one fixed-size move is several times faster than a call.
-func Copy(dst []byte, at int, src []byte, start, end int) int {
-	if end-start <= Overrun && start+Overrun <= len(src) {
-		*(*[Overrun]byte)(dst[at : at+Overrun]) = [Overrun]byte(src[start : start+Overrun])
-	} else {
-		copy(dst[at:], src[start:end])
+// Overrun is how far [Copy] may read and write past the bytes it is asked for.
+const Overrun = 64
+
+// Unchecked is a byte slice without bounds checks. It is for the few loops that
+// run once per row, and that check the room for a whole row at once.
+type Unchecked struct{ start unsafe.Pointer }
+
+// Uncheck returns b's bytes.
+func Uncheck(b []byte) Unchecked { return Unchecked{unsafe.Pointer(unsafe.SliceData(b))} }
+
+// Byte returns the place of byte i.
+func (u Unchecked) Byte(i int) *byte { return (*byte)(unsafe.Add(u.start, i)) }
+
+// Word returns the eight bytes from byte i.
+func (u Unchecked) Word(i int) []byte { return (*[8]byte)(unsafe.Add(u.start, i))[:] }
+
+// Block returns the place of the sixteen bytes from byte i.
+func (u Unchecked) Block(i int) *[16]byte { return (*[16]byte)(unsafe.Add(u.start, i)) }
+
+// Copy moves n bytes. Both places must have Overrun bytes more than that.
+//
+// Fields are short and their lengths unpredictable, so a few fixed-size moves,
+// inlined, are several times faster than the built-in copy.
+func Copy(dst, src *[16]byte, n int) {
+	*dst = *src
+	for i := 16; i < n; i += 64 {
+		d, s := (*[4][16]byte)(unsafe.Add(unsafe.Pointer(dst), i)), (*[4][16]byte)(unsafe.Add(unsafe.Pointer(src), i))
+		d[0] = s[0]
+		d[1] = s[1]
+		d[2] = s[2]
+		d[3] = s[3]
 	}
-	return at + end - start
 }

@@ -17,6 +17,12 @@ func Resize[T any](s []T, n int) []T {
 	return s[:n]
 }
 
+// As returns the memory of words as elements of another type, which must be
+// eight bytes long and hold no pointers.
+func As[T any](words []uint64) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(words))), len(words))
+}
+
 // Release gives the memory of s[:cap(s)] back to the system now, which the
 // garbage collector would do too late to hold a cap on the whole process. The
 // content is lost, but s stays valid. T must hold no pointers.

@@ -1,54 +1,103 @@
 package radix
 
-import "math"
+import (
+	"slices"
 
-const signBit = 1 << 63
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/mem"
+)
 
-// sortAllInts is the first round, which can read the keys in sequence.
-func (s *Sorter) sortAllInts(keys []int64) {
-	flip := s.flip() ^ signBit
-	lowest, highest := uint64(math.MaxUint64), uint64(0)
-	for _, key := range keys {
-		lowest, highest = min(lowest, uint64(key)^flip), max(highest, uint64(key)^flip)
-	}
-	w := newWindow(lowest, highest, len(keys))
-	words := s.words[:len(keys)]
+// intFlip returns the mask that makes int keys rise, unsigned, in the sorter's order.
+func (s *Sorter) intFlip() uint64 { return s.flip() ^ 1<<63 }
+
+// sortInts returns keys and their values in order, in the memory of t.
+func (s *Sorter) sortInts(t *table, keys []int64, values []engines.Span) ([]int64, []engines.Span) {
+	t.resize(len(keys))
+	flip := s.intFlip()
+	words, w := t.words[:len(keys)], windowOf(keys, flip)
 	for i, key := range keys {
 		words[i] = w.word(uint64(key)^flip, uint64(i))
 	}
-	s.finishInts(keys, words, w)
+	sortWords(words, t.spare, w.width)
+
+	sortedKeys, sortedValues := mem.As[int64](words)[:len(words)], mem.As[engines.Span](t.spare)[:len(words)]
+	if w.dropped > 0 {
+		sortLowBits(t, keys, flip)
+		permute(sortedValues, values, words)
+		permute(sortedKeys, keys, words)
+		return sortedKeys, sortedValues
+	}
+	for i, word := range words {
+		sortedKeys[i], sortedValues[i] = int64((word>>positionBits+w.lowest)^flip), values[word&positionMask]
+	}
+	return sortedKeys, sortedValues
 }
 
-// finishInts sorts words by their window, then each tie by the bits below it.
-func (s *Sorter) finishInts(keys []int64, words []uint64, w window) {
-	sortWords(words, s.spare, w.width)
-	if w.dropped == 0 {
-		return
-	}
-	flip := s.flip() ^ signBit
-	for tied := range ties(words) {
-		loaded := s.spare[:len(tied)]
+// sortLowBits orders words that are tied by the bits that they had no room for.
+func sortLowBits(t *table, keys []int64, flip uint64) {
+	for tied := range ties(t.words, 0) {
+		loaded := t.spare[:len(tied)]
 		for i, word := range tied {
 			loaded[i] = uint64(keys[word&positionMask]) ^ flip
 		}
 		if w := repack(tied, loaded); w.width > 0 {
-			s.finishInts(keys, tied, w)
+			sortWords(tied, t.spare, w.width)
 		}
 	}
 }
 
-// repack gives words new keys, unless these are all equal: the window that it
-// returns then has no width.
-func repack(words, keys []uint64) window {
-	lowest, highest := uint64(math.MaxUint64), uint64(0)
-	for _, key := range keys {
-		lowest, highest = min(lowest, key), max(highest, key)
+// denseKeys is how many neighbouring keys one counting pass can place.
+const denseKeys = digitLimit - 1
+
+// denseRange looks for a narrow range that holds most keys, as it does for
+// counts, whose long tail is few rows. It returns the range's flipped start.
+func (s *Sorter) denseRange(keys []int64) (start uint64, ok bool) {
+	var sample [32]uint64
+	if len(keys) < 2*denseKeys {
+		return 0, false
 	}
-	w := newWindow(lowest, highest, len(keys))
-	if w.width > 0 {
-		for i, key := range keys {
-			words[i] = w.word(key, words[i]&positionMask)
+	for i := range sample {
+		sample[i] = uint64(keys[i*(len(keys)/len(sample))]) ^ s.intFlip()
+	}
+	slices.Sort(sample[:])
+	low, high := sample[len(sample)/8], sample[len(sample)*7/8]
+	margin := (denseKeys - (high - low)) / 2
+	return low - margin, high-low < denseKeys && low >= margin && high+margin+2 > high
+}
+
+// sortDense places the keys of a dense range in one pass. The others go to its
+// two ends, and are sorted there.
+func (s *Sorter) sortDense(keys []int64, values []engines.Span, start uint64) ([]int64, []engines.Span) {
+	s.resize(len(keys))
+	flip := s.intFlip()
+	bucket := func(key int64) uint64 {
+		flipped := uint64(key) ^ flip
+		if flipped-start < denseKeys {
+			return flipped - start + 1
 		}
+		if flipped < start {
+			return 0
+		}
+		return digitLimit
 	}
-	return w
+	var next [digitLimit + 1]uint32
+	for _, key := range keys {
+		next[bucket(key)&digitLimit]++
+	}
+	below, above := int(next[0]), int(next[digitLimit])
+	startOffsets(next[:])
+	sortedKeys, sortedValues := mem.As[int64](s.words)[:len(keys)], mem.As[engines.Span](s.spare)[:len(keys)]
+	values = values[:len(keys)]
+	for i, key := range keys {
+		b := bucket(key) & digitLimit
+		at := next[b]
+		next[b] = at + 1
+		sortedKeys[at], sortedValues[at] = key, values[i]
+	}
+	for _, end := range [...][2]int{{0, below}, {len(keys) - above, len(keys)}} {
+		endKeys, endValues := s.sortInts(&s.outliers, sortedKeys[end[0]:end[1]], sortedValues[end[0]:end[1]])
+		copy(sortedKeys[end[0]:], endKeys)
+		copy(sortedValues[end[0]:], endValues)
+	}
+	return sortedKeys, sortedValues
 }

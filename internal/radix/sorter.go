@@ -23,16 +23,23 @@ const (
 	MaxRecords = 1 << positionBits
 
 	// RecordCost is the scratch memory that sorting takes, in bytes a record.
-	RecordCost = 32
+	RecordCost = 20
 )
 
 // A Sorter sorts one batch after another in the same scratch memory.
 type Sorter struct {
 	Order engines.Order
 
-	words, spare []uint64
-	sorted       engines.Batch
+	table
+	outliers table
+	sorted   engines.Batch
 }
+
+// A table is two columns of scratch. The sorted keys and values end up in them
+// too, while they are still in cache.
+type table struct{ words, spare []uint64 }
+
+func (t *table) resize(n int) { t.words, t.spare = mem.Resize(t.words, n), mem.Resize(t.spare, n) }
 
 // Sort returns b's records in order. The result shares b.Data, may be b itself,
 // and is valid until the next call.
@@ -40,21 +47,16 @@ func (s *Sorter) Sort(b *engines.Batch) *engines.Batch {
 	if s.inOrder(b) {
 		return b
 	}
-	n := b.Len()
-	s.words, s.spare = mem.Resize(s.words, n), mem.Resize(s.spare, n)
-	s.sorted.KeyType, s.sorted.Data = b.KeyType, b.Data
+	sorted := &s.sorted
+	*sorted = engines.Batch{KeyType: b.KeyType, Data: b.Data}
 	if b.KeyType == engines.Text {
-		for i := range s.words {
-			s.words[i] = uint64(i)
-		}
-		s.sortTexts(b, s.words, 0)
-		s.sorted.Texts = permute(s.sorted.Texts, b.Texts, s.words)
+		sorted.Texts, sorted.Values = s.sortAllTexts(b)
+	} else if start, ok := s.denseRange(b.Ints); ok {
+		sorted.Ints, sorted.Values = s.sortDense(b.Ints, b.Values, start)
 	} else {
-		s.sortAllInts(b.Ints)
-		s.sorted.Ints = permute(s.sorted.Ints, b.Ints, s.words)
+		sorted.Ints, sorted.Values = s.sortInts(&s.table, b.Ints, b.Values)
 	}
-	s.sorted.Values = permute(s.sorted.Values, b.Values, s.words)
-	return &s.sorted
+	return sorted
 }
 
 func (s *Sorter) inOrder(b *engines.Batch) bool {
@@ -83,10 +85,10 @@ func (s *Sorter) flip() uint64 {
 	return 0
 }
 
-func permute[T any](dst, src []T, words []uint64) []T {
-	dst = mem.Resize(dst, len(words))[:len(words)]
+// permute fills dst, which may be the memory of words.
+func permute[T any](dst, src []T, words []uint64) {
+	dst = dst[:len(words)]
 	for i, word := range words {
 		dst[i] = src[word&positionMask]
 	}
-	return dst
 }

@@ -2,15 +2,18 @@ package radix
 
 import (
 	"iter"
+	"math"
 	"math/bits"
 )
 
 const (
+	keyBits      = 64 - positionBits
 	maxDigitBits = 11 // two tables of counts then fill half of a level 1 cache
-	fewWords     = 40 // up to here, insertion beats counting
+	digitLimit   = 1<<maxDigitBits - 1
+	fewWords     = 32 // up to here, insertion beats counting
 )
 
-// A window selects the bits of a key that one round sorts by: the leading bits
+// A window selects the bits of a key that a word has room for: the leading bits
 // of its distance from the lowest key.
 type window struct {
 	lowest  uint64
@@ -18,66 +21,120 @@ type window struct {
 	width   uint
 }
 
-// newWindow suits n keys from lowest to highest.
-func newWindow(lowest, highest uint64, n int) window {
-	needed := uint(bits.Len64(highest - lowest))
-	width := min(needed, 64-positionBits)
-	if n > fewWords {
-		width = min(needed, 2*uint(min(bits.Len(uint(n)), maxDigitBits)))
+// windowOf suits keys once they are flipped. It has no width if all are equal.
+func windowOf[K int64 | uint64](keys []K, flip uint64) window {
+	lowest, highest := uint64(math.MaxUint64), uint64(0)
+	for _, key := range keys {
+		// This branch is nearly always predicted, where min and max would form a chain.
+		if flipped := uint64(key) ^ flip; flipped < lowest || flipped > highest {
+			lowest, highest = min(lowest, flipped), max(highest, flipped)
+		}
 	}
-	return window{lowest, needed - width, width}
+	needed := uint(bits.Len64(highest - lowest))
+	return window{lowest, needed - min(needed, keyBits), min(needed, keyBits)}
 }
 
 func (w window) word(key, position uint64) uint64 {
 	return (key-w.lowest)>>(w.dropped&63)<<positionBits | position
 }
 
-// sortWords orders words, whose positions rise, by their keys of the given width.
+// repack gives words new keys, unless these are all equal.
+func repack(words, keys []uint64) window {
+	w := windowOf(keys, 0)
+	if w.width > 0 {
+		words = words[:len(keys)]
+		for i, key := range keys {
+			words[i] = w.word(key, words[i]&positionMask)
+		}
+	}
+	return w
+}
+
+// sortWords orders words whose positions rise, and whose keys differ only in
+// their low width bits. It counts on as many bits as tell most words apart.
 func sortWords(words, spare []uint64, width uint) {
 	if len(words) <= fewWords {
-		for i, word := range words {
-			for ; i > 0 && words[i-1] > word; i-- {
-				words[i] = words[i-1]
-			}
-			words[i] = word
-		}
+		insertWords(words)
 		return
 	}
-	const limit = 1<<maxDigitBits - 1 // masking with it spares the bounds checks
-	digit := (width + 1) / 2
-	mask := uint64(1)<<digit - 1
-	var low, high [limit + 1]uint32
-	for _, word := range words {
-		low[word>>positionBits&mask&limit]++
-		high[word>>((positionBits+digit)&63)&limit]++
+	digit := min((width+1)/2, uint(bits.Len(uint(len(words))))/2+3, maxDigitBits)
+	uncounted := width - min(width, 2*digit)
+	countTwoDigits(words, spare[:len(words)], positionBits+uncounted, digit)
+	if uncounted == 0 {
+		return
 	}
-	var lowSum, highSum uint32
-	for i := range mask + 1 {
-		low[i&limit], lowSum = lowSum, lowSum+low[i&limit]
-		high[i&limit], highSum = highSum, highSum+high[i&limit]
-	}
-	spare = spare[:len(words)]
-	for _, word := range words {
-		next := &low[word>>positionBits&mask&limit]
-		spare[*next] = word
-		*next++
-	}
-	for _, word := range spare {
-		next := &high[word>>((positionBits+digit)&63)&limit]
-		words[*next] = word
-		*next++
+	for tied := range ties(words, uncounted) {
+		if len(tied) <= fewWords {
+			insertWords(tied)
+			continue
+		}
+		var differ uint64
+		for _, word := range tied {
+			differ |= word ^ tied[0]
+		}
+		if differ > positionMask {
+			sortWords(tied, spare, uint(bits.Len64(differ>>positionBits)))
+		}
 	}
 }
 
-// ties yields each group of two or more sorted words with the same key.
-func ties(words []uint64) iter.Seq[[]uint64] {
+func insertWords(words []uint64) {
+	for i, word := range words {
+		for ; i > 0 && words[i-1] > word; i-- {
+			words[i] = words[i-1]
+		}
+		words[i] = word
+	}
+}
+
+// countTwoDigits sorts words stably by the two digits above the given shift.
+func countTwoDigits(words, spare []uint64, shift, digit uint) {
+	mask := (uint64(1)<<digit - 1) & digitLimit
+	lowShift, highShift := shift&63, (shift+digit)&63
+	var low, high [digitLimit + 1]uint32
+	for _, word := range words {
+		low[word>>lowShift&mask&digitLimit]++
+		high[word>>highShift&mask&digitLimit]++
+	}
+	startOffsets(low[:mask+1])
+	startOffsets(high[:mask+1])
+	scatter(spare, words, &low, lowShift, mask)
+	scatter(words, spare, &high, highShift, mask)
+}
+
+// startOffsets turns the size of each bucket into the index of its start.
+func startOffsets(counts []uint32) {
+	var sum uint32
+	for i, count := range counts {
+		counts[i] = sum
+		sum += count
+	}
+}
+
+func scatter(dst, src []uint64, next *[digitLimit + 1]uint32, shift uint, mask uint64) {
+	mask &= digitLimit
+	for _, word := range src {
+		bucket := word >> (shift & 63) & mask
+		at := next[bucket]
+		next[bucket] = at + 1
+		dst[at] = word
+	}
+}
+
+// ties yields each group of two or more sorted words whose keys agree above the
+// given number of low bits.
+func ties(words []uint64, ignored uint) iter.Seq[[]uint64] {
 	return func(yield func([]uint64) bool) {
+		apart := uint64(1) << (positionBits + ignored)
 		for end := 1; end < len(words); end++ {
+			if words[end-1]^words[end] >= apart {
+				continue
+			}
 			start := end - 1
-			for end < len(words) && words[start]^words[end] <= positionMask {
+			for end < len(words) && words[start]^words[end] < apart {
 				end++
 			}
-			if end-start > 1 && !yield(words[start:end]) {
+			if !yield(words[start:end]) {
 				return
 			}
 		}

@@ -61,7 +61,7 @@ type edge struct {
 
 func (k *Kit) newCutter(runs []*Run, discard bool) *cutter {
 	// Each run costs a search in every stretch, so more runs want longer stretches.
-	target := min(max(1<<20, len(runs)*(4<<10)), k.scratch*2/3)
+	target := min(max(768<<10, len(runs)*(2<<10)), k.scratch*2/3)
 	c := &cutter{kit: k, target: target, cursors: make([]cursor, len(runs))}
 	c.waiting.order = k.opts.Order
 	for i, run := range runs {
@@ -150,7 +150,14 @@ func (s *stretch) unpin(cur *cursor) {
 // trim appends to pieces the records of s. Unlike cutting, it needs no lock.
 func (k *Kit) trim(pieces []Piece, s *stretch) []Piece {
 	start, end := bound{key: s.start.key}, bound{key: s.end.key}
+	oneKey := s.end.run >= 0 && k.opts.Compare(start.key, end.key) == 0
 	for i, p := range s.pages {
+		if i+prefetchAhead < len(s.pages) && !oneKey {
+			s.pages[i+prefetchAhead].page.prefetchKeys()
+		}
+		if oneKey && (p.run < s.start.run || p.run > s.end.run) {
+			continue
+		}
 		from, to := 0, p.page.length()
 		if p.carried {
 			start.after = p.run <= s.start.run

@@ -71,7 +71,7 @@ func (m *merger) work(ctx context.Context, w *Worker) error {
 		if err := m.emitStretch(ctx, w, s.number, pieces); err != nil {
 			return err
 		}
-		if err := m.finishing.Await(ctx, s.number-m.workers+1); err != nil {
+		if err := m.finishing.Await(ctx, s.number-2*m.workers+1); err != nil {
 			return err
 		}
 		done := s.done

@@ -59,6 +59,7 @@ func measureColumn(spans []engines.Span) (columnLayout, int) {
 // pack writes the page that l describes. It may scribble on the mem.Overrun
 // bytes after it.
 func pack(dst []byte, l layout, b *engines.Batch, from int) {
+	dst = dst[:l.size()+mem.Overrun]
 	values := headerSize + l.keys.size
 	le.PutUint32(dst[sizeAt:], uint32(l.size()))
 	le.PutUint32(dst[valuesAt:], uint32(values))
@@ -69,13 +70,16 @@ func pack(dst []byte, l layout, b *engines.Batch, from int) {
 	if b.KeyType == engines.Text {
 		packColumn(dst[headerSize:], l.keys, b.Data, b.Texts[from:][:l.length])
 	} else if l.keys.stride > 0 {
-		at := headerSize
-		for _, key := range b.Ints[from:][:l.length] {
-			le.PutUint64(dst[at:at+8], uint64(key-l.lowest))
-			at += l.keys.stride
-		}
+		packInts(dst[headerSize:], l.keys.stride, l.lowest, b.Ints[from:][:l.length])
 	}
 	packColumn(dst[values:], l.values, b.Data, b.Values[from:][:l.length])
+}
+
+func packInts(dst []byte, stride int, lowest int64, keys []int64) {
+	out := mem.Uncheck(dst[:len(keys)*stride+8])
+	for i, key := range keys {
+		le.PutUint64(out.Word(i*stride), uint64(key-lowest))
+	}
 }
 
 func packColumn(dst []byte, l columnLayout, data []byte, spans []engines.Span) {
@@ -88,10 +92,28 @@ func packColumn(dst []byte, l columnLayout, data []byte, spans []engines.Span) {
 		le.PutUint16(dst[2*len(spans):], uint16(offset))
 		dst = dst[2*(len(spans)+1):]
 	}
-	if l.size > 0 {
-		at := 0
-		for _, span := range spans {
-			at = mem.Copy(dst, at, data, int(span.Start), int(span.End))
+	for at := 0; len(spans) > 0 && l.size > 0; {
+		var n int
+		if at, n = copyFields(dst, at, data, spans); n < len(spans) {
+			at += copy(dst[at:], data[spans[n].Start:spans[n].End])
+			n++
 		}
+		spans = spans[n:]
 	}
+}
+
+// copyFields copies fields to dst[at:] up to one that is too near the end of
+// data for wide moves, and returns where and after how many it stopped. The
+// layout has made sure of the room in dst.
+func copyFields(dst []byte, at int, data []byte, spans []engines.Span) (end, n int) {
+	out, in, lastEnd := mem.Uncheck(dst), mem.Uncheck(data), len(data)-mem.Overrun
+	for i, span := range spans {
+		start, size := int(span.Start), span.Len()
+		if start+size > lastEnd {
+			return at, i
+		}
+		mem.Copy(out.Block(at), in.Block(start), size)
+		at += size
+	}
+	return at, len(spans)
 }

@@ -1,10 +1,13 @@
 package runs
 
 import (
+	"bytes"
 	"encoding/binary"
+	"math"
 	"sort"
 
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/mem"
 )
 
 // A page is a header, a key column and a value column.
@@ -47,11 +50,11 @@ type column struct {
 	data    []byte
 }
 
-func newColumn(bytes []byte, stride, length int) column {
+func newColumn(raw []byte, stride, length int) column {
 	if stride != varying {
-		return column{stride: stride, data: bytes}
+		return column{stride: stride, data: raw}
 	}
-	return column{varying, bytes[:2*(length+1)], bytes[2*(length+1):]}
+	return column{varying, raw[:2*(length+1)], raw[2*(length+1):]}
 }
 
 func (p page) texts() column { return newColumn(p[headerSize:], p.stride(keyStrideAt), p.length()) }
@@ -86,6 +89,10 @@ func (c *intColumn) at(i int) int64 {
 	return c.lowest + int64(le.Uint64(c.data[i*c.stride:])&c.mask)
 }
 
+// prefetchKeys asks for the usual extent of a key column. The true one is in the
+// header, which is not in cache yet.
+func (p page) prefetchKeys() { mem.Prefetch(p[:min(len(p), headerSize+3*pageRecords)]) }
+
 // key returns record i without its value.
 func (p page) key(keyType engines.KeyType, i int) engines.Record {
 	if keyType == engines.Text {
@@ -104,19 +111,13 @@ type bound struct {
 
 // search returns the index of the first record in from:to that lies past b.
 func (p page) search(order engines.Order, b *bound, from, to int) int {
-	var past func(i int) bool
-	if order.KeyType == engines.Text {
-		texts := p.texts()
-		past = func(i int) bool {
-			c := order.Compare(engines.Record{Text: texts.slice(i, i+1)}, b.key)
-			return c > 0 || c == 0 && !b.after
-		}
-	} else {
-		ints, flip := p.ints(), flipInts(order.Reverse)
-		past = func(i int) bool {
-			key := ints.at(i)
-			return key^flip > b.key.Int^flip || key == b.key.Int && !b.after
-		}
+	if order.KeyType == engines.Int {
+		return p.searchInts(flipInts(order.Reverse), b, from, to)
+	}
+	texts := p.texts()
+	past := func(i int) bool {
+		c := bytes.Compare(texts.slice(i, i+1), b.key.Text)
+		return c == 0 && !b.after || c != 0 && c < 0 == order.Reverse
 	}
 	switch {
 	case from == to || !past(to-1):
@@ -125,6 +126,26 @@ func (p page) search(order engines.Order, b *bound, from, to int) int {
 		return from
 	}
 	return from + sort.Search(to-from, func(i int) bool { return past(from + i) })
+}
+
+// searchInts has no branch on the keys, so that the processor can wait for the
+// cache misses of several searches at once.
+func (p page) searchInts(flip int64, b *bound, from, to int) int {
+	least := b.key.Int ^ flip // of the keys past b
+	if b.after && least == math.MaxInt64 {
+		return to
+	} else if b.after {
+		least++
+	}
+	ints := p.ints()
+	for n := to - from; n > 0; n /= 2 {
+		var before int
+		if ints.at(from+n/2)^flip < least {
+			before = 1
+		}
+		from += (n - n/2) & -before
+	}
+	return from
 }
 
 // flipInts returns the mask that makes int keys rise in output order.

@@ -18,6 +18,10 @@ type Piece struct {
 	bytes    uint32 // of text keys and values
 }
 
+// prefetchAhead is how many pages before its use one is asked for. They lie all
+// over memory, and waiting for each would take a third of a merge.
+const prefetchAhead = 2
+
 // recordCost is the memory for one record of a block, besides its bytes.
 const recordCost = 16 + radix.RecordCost
 
@@ -131,14 +135,17 @@ func (k *Kit) partition(pieces []Piece, pivot engines.Record) (before, equal, af
 // gather copies the records of pieces into b.
 func gather(b *engines.Batch, pieces []Piece) {
 	records, bytes := total(pieces)
-	b.Values, b.Data = mem.Resize(b.Values, records), mem.Resize(b.Data, bytes)[:0]
+	b.Values, b.Data = mem.Resize(b.Values, records), mem.Resize(b.Data, bytes+mem.Overrun)[:0]
 	if b.KeyType == engines.Text {
 		b.Texts = mem.Resize(b.Texts, records)
 	} else {
 		b.Ints = mem.Resize(b.Ints, records)
 	}
 	at := 0
-	for _, p := range pieces {
+	for i, p := range pieces {
+		if i+prefetchAhead < len(pieces) {
+			pieces[i+prefetchAhead].prefetch(b.KeyType)
+		}
 		from, n := int(p.from), int(p.to-p.from)
 		if b.KeyType == engines.Text {
 			b.Data = gatherColumn(b.Texts[at:at+n], b.Data, p.page.texts(), from)
@@ -148,13 +155,33 @@ func gather(b *engines.Batch, pieces []Piece) {
 		b.Data = gatherColumn(b.Values[at:at+n], b.Data, p.page.values(), from)
 		at += n
 	}
+	b.Data = b.Data[:bytes+mem.Overrun] // so that the last fields can be copied in wide moves too
+}
+
+func (p Piece) prefetch(keyType engines.KeyType) {
+	from, to := int(p.from), int(p.to)
+	if keyType == engines.Text {
+		texts := p.page.texts()
+		mem.Prefetch(texts.slice(from, to))
+	} else {
+		ints := p.page.ints()
+		mem.Prefetch(ints.data[from*ints.stride : to*ints.stride])
+	}
+	values := p.page.values()
+	mem.Prefetch(values.slice(from, to))
 }
 
 func gatherInts(keys []int64, c intColumn, from int) {
-	lowest, stride, mask, data := c.lowest, c.stride, c.mask, c.data
-	at := from * stride
+	lowest, stride, mask := c.lowest, c.stride, c.mask
+	if stride == 0 {
+		for i := range keys {
+			keys[i] = lowest
+		}
+		return
+	}
+	in, at := mem.Uncheck(c.data[from*stride:][:len(keys)*stride+8]), 0
 	for i := range keys {
-		keys[i] = lowest + int64(le.Uint64(data[at:at+8])&mask)
+		keys[i] = lowest + int64(le.Uint64(in.Word(at))&mask)
 		at += stride
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/s2"
+
+	"github.com/onesort/onesort/internal/mem"
 )
 
 // ErrDamaged is wrapped by the error for spill data that is not as it was written.
@@ -51,6 +53,8 @@ func (r *pageReader) next() (p page, ends *frame, err error) {
 	p, r.segment.pages = r.segment.pages[:size], r.segment.pages[size:]
 	if len(r.segment.pages) == 0 {
 		ends, r.segment = r.segment.frame, segment{}
+	} else {
+		mem.Prefetch(r.segment.pages[:headerSize])
 	}
 	return p, ends, nil
 }
