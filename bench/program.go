@@ -34,7 +34,7 @@ type product uint8
 
 const (
 	sortedRows product = iota
-	sameBytes
+	sameSize
 	nothing
 )
 
@@ -68,11 +68,12 @@ func Builtin(binary string) []Program {
 	programs = append(programs,
 		Engine(binary, "auto"),
 		step(binary, apiStep, results.Own, sortedRows, "calls job.Job.Run, with none of the command's settings"),
-		step(binary, suite.Floor, results.Yardstick, sameBytes, "reads the input and writes it out: the floor"),
+		step(binary, suite.Floor, results.Yardstick, sameSize, "reads the input and writes it out: the floor"),
 		step(binary, decompressStep, results.Yardstick, nothing, "decodes the input with onesort's decoder, and writes nothing"),
 		checker(binary),
 		decoder("gzip"),
 		decoder("zstd"),
+		bareSort(),
 	)
 	for _, p := range peers.Shipped() {
 		programs = append(programs, Outside(p))
@@ -107,6 +108,17 @@ func checker(binary string) Program {
 func decoder(name string) Program {
 	p := Outside(peers.Program{Name: name, Command: name + ` -t "$IN"`, VersionCommand: name + " --version 2>&1"})
 	p.Role, p.writes = results.Yardstick, nothing
+	return p
+}
+
+// bareSort returns GNU sort alone. Its peer also starts the programs that swap
+// the columns, which matters on a small file.
+func bareSort() Program {
+	gnu, _ := peers.Named("gnu-sort")
+	gnu.Name, gnu.Features = "bare-sort", []peers.Feature{peers.Int64}
+	gnu.Command = `LC_ALL=C exec "$PEER/bin/sort" -s -n -t '` + "\t" + `' -k 2,2 -o "$OUT" "$IN"`
+	p := Outside(gnu)
+	p.Role, p.writes = results.Yardstick, sameSize
 	return p
 }
 

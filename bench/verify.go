@@ -27,9 +27,9 @@ func (s *Stage) verify(ctx context.Context, p Program, j job.Job) error {
 	if err != nil {
 		return err
 	}
-	if p.writes == sameBytes {
+	if p.writes == sameSize {
 		if content.Bytes != s.Input.Bytes {
-			return &Fault{results.Wrong, fmt.Sprintf("it copied %d bytes of %d", content.Bytes, s.Input.Bytes)}
+			return &Fault{results.Wrong, fmt.Sprintf("it wrote %d bytes of %d", content.Bytes, s.Input.Bytes)}
 		}
 		return nil
 	}

@@ -39,9 +39,10 @@ func TestForTargets(t *testing.T) {
 		"Sort/shape=zipf/rows=2M/engine=auto",
 		"Sort/shape=zipf/rows=1k/engine=auto",
 		"Sort/shape=zipf/rows=1k/engine=gnu-sort",
+		"Sort/shape=zipf/rows=1k/engine=bare-sort",
 		"Sort/shape=zipf/rows=2M/form=crlf/engine=auto",
 	}
-	if diff := cmp.Diff(want, caseNames(s.Scaled(0.1))); diff != "" || err != nil || len(s.Reachable()) != 2 {
+	if diff := cmp.Diff(want, caseNames(s.Scaled(0.1))); diff != "" || err != nil || len(s.Reachable()) != 3 {
 		t.Errorf("%v, %d targets (-want +got):\n%s", err, len(s.Reachable()), diff)
 	}
 	if _, err := full().ForTargets("nothing"); err == nil {

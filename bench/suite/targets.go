@@ -81,6 +81,7 @@ func pathTargets() []Target {
 
 	return []Target{
 		target("small-file", results.ExtraTime, 0.005, Case{tiny, "auto"}, Case{tiny, "gnu-sort"}),
+		target("small-file", results.ExtraTime, 0.005, Case{tiny, "auto"}, Case{tiny, "bare-sort"}),
 		faster("limit", "auto", variant(workload.Workload{Limit: 100}), 2, "duckdb"),
 		faster("limit", "auto", variant(workload.Workload{Limit: 100, Reverse: true}), 2, "duckdb"),
 		faster("count", "auto", visits, 2, "duckdb"),

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -176,7 +177,7 @@ func (b *benchFlags) completeChoice(flags *pflag.FlagSet) (err error) {
 // benchCommandLine returns a command that makes the same measurements. It
 // leaves out the flags that only say where things go on this machine.
 func benchCommandLine(cmd *cobra.Command) string {
-	words := []string{cmd.CommandPath()}
+	words := strings.Fields(cmd.CommandPath())
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		values := []string{flag.Value.String()}
 		if list, ok := flag.Value.(pflag.SliceValue); ok {
@@ -184,16 +185,9 @@ func benchCommandLine(cmd *cobra.Command) string {
 		}
 		if !slices.Contains([]string{"dir", "output", "progress"}, flag.Name) {
 			for _, value := range values {
-				words = append(words, "--"+flag.Name, shellQuote(value))
+				words = append(words, "--"+flag.Name, value)
 			}
 		}
 	})
-	return strings.Join(words, " ")
-}
-
-func shellQuote(word string) string {
-	if regexp.MustCompile(`^[\w./,=:-]+$`).MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return shellquote.Join(words...)
 }
