@@ -2,6 +2,7 @@ package rows
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -93,16 +94,24 @@ func (f *Form) settle(sample []row) error {
 	if header < 0 && first != 0 {
 		f.Stray = bytes.Clone(body[0].text)
 	}
-	switch {
-	case f.Separator != tab && first >= 0:
-		f.Width = f.width(body[first].text)
-	case f.Separator != tab:
-		f.Width = f.width(sample[max(header, 0)].text)
-	case first >= 0 && f.Options.KeyType == engines.Int:
+	top := sample[max(header, 0)]
+	if f.Separator != tab {
+		f.Width = f.recordWidth(top, body)
+	} else if first >= 0 && f.Options.KeyType == engines.Int {
 		key, _ := f.cell(body[first].text, f.Key)
 		f.Quoted = bytes.Contains(key, []byte(`"`))
 	}
-	return f.checkDefaults(sample[max(header, 0)], body)
+	return f.checkDefaults(top, body)
+}
+
+// recordWidth returns the fields in the first well-formed record, or failing that in top.
+func (f *Form) recordWidth(top row, body []row) int {
+	for _, r := range body {
+		if width := f.width(r.text); width > 0 && f.isRecord(r) {
+			return width
+		}
+	}
+	return cmp.Or(f.width(top.text), f.Key+1)
 }
 
 // skipThrough passes over the title rows and the header, which is the last of top.

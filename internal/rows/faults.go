@@ -50,31 +50,33 @@ func (f *Form) wrongWidth(line []byte, fields int) *fault {
 }
 
 func (f *Form) badInt(role string, line, text []byte, is reading) *fault {
-	var why string
+	var why, otherKeys string
+	if role == "key" {
+		otherKeys = " (see --key and --key-type text)"
+	}
 	switch {
 	case is == missing:
 		why = "is missing (see --missing skip or zero)"
 	case is == ambiguous:
 		mark := text[max(bytes.IndexAny(text, ",."), 0)]
 		why = fmt.Sprintf("is ambiguous: say --thousands '%c' if that mark groups digits, or else --thousands none", mark)
-	case is == badlyGrouped, is == notNumber && onlyDigitsAndGaps(text):
-		why = "is not an integer (see --thousands)"
 	case is == fraction:
-		why = "is not a whole number"
+		why = "is not a whole number" + otherKeys
 	case is == outOfRange:
-		why = "is beyond the range of int64"
+		why = "is beyond the range of int64" + otherKeys
+	case is == badlyGrouped, isDigitsWith(text, " '’_,.\u00a0\u202f"):
+		why = "is not an integer (see --thousands)"
+	case isDigitsWith(text, "−－()"), isDigitsWith(bytes.TrimSuffix(text, []byte("-")), ""):
+		why = `is not an integer; a negative one starts with an ASCII "-"`
 	default:
-		why = "is not an integer"
-	}
-	if role == "key" && (is == notNumber || is == fraction || is == outOfRange) {
-		why += " (see --key and --key-type text)"
+		why = "is not an integer" + otherKeys
 	}
 	return f.faultf(line, "the %s %s %s", role, Show(text), why)
 }
 
-// onlyDigitsAndGaps recognises groupings such as 1 000 and 1'000.
-func onlyDigitsAndGaps(text []byte) bool {
-	return hasDigit(text) && len(bytes.Trim(text, "0123456789 '’_,.\u00a0\u202f")) == 0
+// isDigitsWith says whether text has digits, and nothing else but marks.
+func isDigitsWith(text []byte, marks string) bool {
+	return hasDigit(text) && len(bytes.Trim(text, "0123456789"+marks)) == 0
 }
 
 func (d Dialect) separatorName() string {

@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/onesort/onesort/engines"
@@ -38,7 +39,7 @@ func (p *Parser) parseQuickly(from, to int) {
 		}
 		end := int(s.starts[lines])
 		if !reserved {
-			p.reserve(int(int64(lines) * int64(to-from) / int64(end-from)))
+			p.reserve(expectedRows(b.Data[from:to], float64(end-from)/float64(lines)))
 			reserved = true
 		}
 		if !p.parseStrip(lines) {
@@ -46,6 +47,14 @@ func (p *Parser) parseQuickly(from, to int) {
 		}
 		from = end
 	}
+}
+
+// expectedRows estimates the rows in text from the length of its first lines.
+// It leaves out the last line, which alone may be longer than a split.
+func expectedRows(text []byte, lineLength float64) int {
+	const shortestRow = 2 // a shorter line is blank
+	lastLine := bytes.LastIndexAny(text[:max(len(text)-len("\r\n"), 0)], "\r\n") + 1
+	return 1 + int(float64(lastLine)/max(lineLength, shortestRow))
 }
 
 // reserve makes room for about so many records, so that columns seldom grow twice.

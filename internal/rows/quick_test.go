@@ -36,13 +36,16 @@ func formOf(choice uint32) *Form {
 
 const formChoices = 5 * 3 * 3 * 4 * 2 * 4 * 3 * 2
 
+// usedStrip is shared, so that stale marks get their chance to do harm.
+var usedStrip = new(strip)
+
 // transcript returns all that parsing text gives, with other bytes on both sides of it.
 func transcript(f *Form, text []byte, parse func(p *Parser, from, to int)) []string {
 	before, after := strings.Repeat("9", lookBehind), strings.Repeat("\n7,\t\"", Slack)[:Slack]
 	data := slices.Concat([]byte(before), text, []byte(after))
 	b := &engines.Batch{KeyType: f.Options.KeyType, Data: data[: len(data)-Slack : len(data)]}
 	var log []string
-	p := &Parser{form: f, batch: b, bad: func(bad BadRow) bool {
+	p := &Parser{form: f, batch: b, strip: usedStrip, bad: func(bad BadRow) bool {
 		log = append(log, fmt.Sprintf("after %d records, line %d at %d: %q %s %v", b.Len(), bad.Line, bad.Offset, bad.Raw, bad.Cause, bad.Fatal))
 		return true
 	}}
@@ -157,6 +160,16 @@ func TestPlainRowsAreTakenQuickly(t *testing.T) {
 				t.Errorf("%s, %s kernels: %d of %d lines were taken quickly", file.name, kernel, n, lines)
 			}
 		})
+	}
+}
+
+func TestALongLastRowReservesNothing(t *testing.T) {
+	const rows = 5000
+	file := strings.Repeat("a\t1\n", rows-1) + strings.Repeat("x", 4<<20) + "\t2\r\n"
+	b := engines.Batch{Data: []byte(file)}
+	new(Parser).Parse(detect(t, file, Options{}), &b, 0, len(file), nil)
+	if b.Len() != rows || max(cap(b.Ints), cap(b.Values)) > 2*rows {
+		t.Errorf("%d records, with room for %d keys and %d values", b.Len(), cap(b.Ints), cap(b.Values))
 	}
 }
 

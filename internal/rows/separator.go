@@ -41,8 +41,16 @@ func findDialect(sample []row, opts Options) (Dialect, error) {
 	if opts.KeyType == engines.Int {
 		best = bestByKeys(sample, opts)
 	}
-	if len(best) == 0 {
+	switch {
+	case len(best) == 0:
 		best = bestByWidth(sample, opts)
+	case best[0] == spaces:
+		// In "96,item 7" the number after the space may be part of a name.
+		if marks := bestByWidth(sample, opts); len(marks) > 0 && count(sample, holds(marks[0])) == len(sample) {
+			if best = marks; count(sample, holds(spaces)) == len(sample) {
+				best = append(best, spaces)
+			}
+		}
 	}
 	switch {
 	case len(best) == 0 || best[0] == tab:
