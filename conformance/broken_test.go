@@ -316,6 +316,15 @@ func brokenContracts(release <-chan struct{}) []brokenEngine {
 		{"panics on no input", "contract/no-records", Panic, then(func(all records, _ options) records { return append(all[1:], all[0]) })},
 		{"shares a buffer between sorts", "contract/concurrent", ExtraRows, sharedBuffer()},
 		{"overflows its estimate", "contract/description", Description, sorter{memory: func(size engines.Size) int64 { return int64(int32(size.Records * 3)) }}},
+		{"claims to spill, but refuses a cap", "large/over-memory", Refused, sorter{
+			memory: func(engines.Size) int64 { return 0 },
+			around: func(opts options, sort func() error) error {
+				if opts.Memory <= 32<<20 {
+					return engines.ErrMemory
+				}
+				return sort()
+			},
+		}},
 		{"refuses what it said would fit", "contract/memory", Description, sorter{
 			memory: func(engines.Size) int64 { return 0 },
 			around: func(options, func() error) error { return engines.ErrMemory },

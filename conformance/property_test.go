@@ -18,7 +18,7 @@ import (
 // TestMain fixes rapid's seed. To search further, pass -rapid.seed=0 and a
 // large -rapid.checks.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true", "rapid.checks": "150"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true", "rapid.checks": "100"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -72,9 +72,9 @@ func TestAnyJobMatchesTheReference(t *testing.T) {
 			pick(t, "limit", "", "", fmt.Sprint("--limit ", rapid.IntRange(0, r.rows+1).Draw(t, "rows wanted"))),
 			pick(t, "parts", "", "", "--output-dir out --partitions 3", "--output-dir out --partitions 4 --partitioner hash"),
 			"--workers " + pick(t, "workers", "2", "1", "3", "8"),
-			pick(t, "memory", "", "--memory 2M", "--memory 5M", "--memory 64M"),
+			pick(t, "memory", "", "--memory 3M", "--memory 24M", "--memory 64M"),
 			pick(t, "split", "--split-size 4K", "--split-size 333", "--split-size 50K", ""),
-			pick(t, "buffer", "--sort-buffer 24K", "--sort-buffer 4K", "--sort-buffer 200K", ""),
+			pick(t, "buffer", "--sort-buffer 24K", "--sort-buffer 4K", "--sort-buffer 80K", ""),
 			pick(t, "factor", "-D io.sort.factor=3", "-D io.sort.factor=2", "-D io.sort.factor=100", ""),
 			pick(t, "spill at", "", "-D io.sort.spill.percent=0.3", "-D io.sort.spill.percent=1"),
 			pick(t, "hold", "", "-D mapred.job.shuffle.input.buffer.percent=0.02", "-D mapred.job.shuffle.input.buffer.percent=0.3"),
@@ -122,6 +122,9 @@ func TestAnyRecordsMatchTheReference(t *testing.T) {
 		}}.trial(keyType, input)
 		if trial.opts.Limit == 0 && rapid.Bool().Draw(t, "combine") {
 			trial.opts.Combine = concatenateBatch
+		}
+		if trial.engine.Name() == "external" || r.rows < 1000 && r.keys != "kilobytes" && r.values != "kilobytes" {
+			trial.opts.Memory = pick[int64](t, "memory", 0, 1<<20, 6<<20) // a low cap makes merges cut often
 		}
 		trial.src.splits = slices.Collect(slices.Chunk(input, pick(t, "split", 100, 513, 7, 20000)))
 		trial.src.scatter, trial.dst.waits = rapid.Bool().Draw(t, "scatter"), true

@@ -59,13 +59,19 @@ func (t Target) run(ctx context.Context, j job.Job) error {
 	}
 	j.Engine = t.Engine
 	_, err := j.Run(ctx)
-	if errors.Is(err, engines.ErrMemory) && j.Memory > 0 {
-		// An engine may refuse a cap, which contract/memory looks into. It
-		// still has to sort this input.
+	if errors.Is(err, engines.ErrMemory) && j.Memory > 0 && needsMemoryForAll(j) {
+		// Such an engine may refuse a cap, but still has to sort this input.
 		j.Memory = 0
 		_, err = j.Run(ctx)
 	}
 	return err
+}
+
+// needsMemoryForAll reports whether the job's engine says that a large enough
+// input will not fit its cap, as one that never spills does.
+func needsMemoryForAll(j job.Job) bool {
+	huge := engines.Size{Records: j.Memory, Bytes: 10 * j.Memory}
+	return j.Engine.Estimate(huge, engines.Options{Memory: j.Memory}).Memory > j.Memory
 }
 
 // checkFailure checks the form of an error that a case demands. A program has
