@@ -13,7 +13,7 @@ const (
 	kib = 1 << 10
 	mib = 1 << 20
 
-	programMemory   = 10 * mib // code, stacks and the Go runtime
+	programMemory   = 15 * mib // code, stacks and the Go runtime
 	memoryPerWorker = 8 * mib  // with less, fewer workers run
 	maxRow          = 16 * mib
 
@@ -53,7 +53,7 @@ func (j Job) newBudget(size int64, compressed bool) budget {
 	b.splitSize = min(cmp.Or(j.SplitSize, usualSplit(size, workers)), perWorker, b.longestRow)
 	b.chunkSize = min(3*perWorker, 4*mib)
 
-	used := min(programMemory, total/3) + total/32 + b.longestRow + b.output +
+	used := min(programMemory, total/2) + total/32 + b.longestRow + b.output +
 		workers*max(splitCost*b.splitSize, 3*b.chunkSize)
 	if j.Reduce == Count {
 		b.tally = min(8*perWorker, 5*mib)
@@ -73,6 +73,9 @@ func (j Job) newBudget(size int64, compressed bool) budget {
 	b.engine = max(total-used, total/8, 256*kib)
 	return b
 }
+
+// UsableWorkers returns how many of the job's workers its memory allows.
+func (j Job) UsableWorkers() int { return j.newBudget(-1, false).workers }
 
 // usualSplit is small enough to be sorted in cache and to give every worker
 // several, and grows with a large input so that its runs stay few.
@@ -112,8 +115,12 @@ func (j Job) Estimate(engine engines.Engine, size engines.Size) engines.Estimate
 		estimate.Memory += b.total - b.engine
 		return estimate
 	}
-	buffers := min(b.output, 8*mib) + b.parts + int64(b.workers)*3*b.splitSize
-	estimate.Memory = min(b.total, estimate.Memory+programMemory+min(buffers, 3*text))
+	if estimate.Temp > 0 {
+		estimate.Memory = b.total - b.longestRow
+		return estimate
+	}
+	buffers := min(b.output, 8*mib) + b.parts + int64(b.workers)*2*b.splitSize
+	estimate.Memory = min(b.total, estimate.Memory+programMemory+min(buffers, text/2))
 	return estimate
 }
 

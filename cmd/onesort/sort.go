@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"github.com/onesort/onesort/internal/machine"
 	"github.com/onesort/onesort/job"
 )
 
@@ -66,7 +69,7 @@ func (f *sortFlags) run(cmd *cobra.Command, inputs []string) error {
 	if f.onCluster {
 		counters, err = runOnCluster(cmd, j, f.settings)
 	} else {
-		limitGarbage(j.Memory)
+		tuneRuntime(&j)
 		counters, err = j.Run(cmd.Context())
 	}
 	status.finish()
@@ -76,12 +79,22 @@ func (f *sortFlags) run(cmd *cobra.Command, inputs []string) error {
 	return err
 }
 
-// limitGarbage makes the collector keep to the cap, which the job's own buffers
-// are planned within. The runtime does not count the program's code.
+// tuneRuntime fits the Go runtime to a process that does nothing but this job.
+func tuneRuntime(j *job.Job) {
+	cpus := runtime.GOMAXPROCS(0)
+	j.Workers = cmp.Or(j.Workers, cpus)
+	j.Memory = cmp.Or(j.Memory, machine.DefaultMemory())
+	limitGarbage(j.Memory)
+	// Workers never yield, and the output's writer must not wait for one to.
+	runtime.GOMAXPROCS(min(cpus, j.UsableWorkers()) + 1)
+}
+
+// limitGarbage makes the collector keep to the cap that the job's own buffers
+// are planned within.
 func limitGarbage(memory int64) {
-	const code = 8 << 20
+	const code = 13 << 20 // resident, but not counted by the runtime
 	if memory > 0 {
-		debug.SetMemoryLimit(memory - code)
+		debug.SetMemoryLimit(max(memory, minMemory) - code)
 	}
 }
 

@@ -73,7 +73,7 @@ func share(bytes int64, fraction float64) int64 { return int64(float64(bytes) * 
 func (p plan) fanIn(onDisk []*runs.Run, room int64) (n int, workers int64) {
 	var longest int64
 	for _, run := range onDisk[:min(len(onDisk), p.factor)] {
-		if room-run.ReadCost() < 2*max(longest, run.LongRecord()) {
+		if room-run.ReadCost() < max(longest, run.LongRecord()) {
 			break
 		}
 		room -= run.ReadCost()
@@ -83,5 +83,5 @@ func (p plan) fanIn(onDisk []*runs.Run, room int64) (n int, workers int64) {
 	if n < min(2, len(onDisk)) {
 		return n, 1
 	}
-	return n, max(1, room/(6*longest+1))
+	return n, max(1, room/(4*longest+1))
 }

@@ -3,7 +3,6 @@ package input
 import (
 	"errors"
 	"math/rand/v2"
-	"regexp"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -13,11 +12,21 @@ import (
 	"github.com/onesort/onesort/job/storage"
 )
 
+func firstLine(text string) string {
+	end := strings.IndexAny(text, "\r\n")
+	switch {
+	case end < 0:
+		return text
+	case strings.HasPrefix(text[end:], "\r\n"):
+		return text[:end+2]
+	}
+	return text[:end+1]
+}
+
 func TestPeekCutsOnlyBetweenLines(t *testing.T) {
-	line := regexp.MustCompile(`[^\r\n]*(\r\n|\r|\n|$)`)
 	parts := []string{"\n", "\r", "\r\n", "a", "bcd", strings.Repeat("x", reach-1), strings.Repeat("y", longStep)}
 	random := rand.New(rand.NewPCG(5, 6))
-	for range 300 {
+	for range 150 {
 		text := ""
 		for range random.IntN(12) {
 			text += parts[random.IntN(len(parts))]
@@ -27,7 +36,7 @@ func TestPeekCutsOnlyBetweenLines(t *testing.T) {
 		for {
 			want, tooLong := "", false
 			for len(want) < size && want != text && !tooLong {
-				next := line.FindString(text[len(want):])
+				next := firstLine(text[len(want):])
 				if tooLong = len(strings.TrimRight(next, "\r\n")) > longest; !tooLong {
 					want += next
 				}

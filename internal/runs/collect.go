@@ -76,7 +76,7 @@ func (k *Kit) admit(ctx context.Context, queue *turn.Queue, split int, b *engine
 	if err := queue.Await(ctx, split); err != nil {
 		return err
 	}
-	return makeRoom(2 * size)
+	return makeRoom(size)
 }
 
 // sortSplit makes one run of b, or several if b is too large to sort at once.

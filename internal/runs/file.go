@@ -10,6 +10,7 @@ import (
 
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/mem"
+	"github.com/onesort/onesort/internal/turn"
 )
 
 // A File holds all the runs that one sort spills, so any number of them cost
@@ -41,16 +42,24 @@ func (f *File) Close() error { return f.temp.Close() }
 func (k *Kit) MergeToFile(ctx context.Context, runs []*Run, workers int, f *File) (*Run, error) {
 	merged := &Run{file: f, start: f.size}
 	f.out.Reset(io.NewOffsetWriter(f.temp, f.size))
-	err := k.mergeToRun(ctx, runs, workers, (*Worker).compress, func(part *Run) error {
-		merged.records += part.records
-		merged.longest = max(merged.longest, part.longest)
-		for _, s := range part.segments {
-			if err := f.append(s); err != nil {
-				return err
-			}
-			k.pool.put(s.frame)
+	var queue turn.Queue
+	err := k.merge(ctx, k.newCutter(runs, true), workers, func(ctx context.Context, w *Worker, b block) error {
+		if long := longRecord(b.pieces); long != nil { // goes as it is: a copy might not fit
+			return queue.Run(ctx, b.number, func() error {
+				merged.records++
+				merged.longest = max(merged.longest, len(long))
+				return f.append(segment{pages: long})
+			})
 		}
-		return nil
+		part, err := w.pack(b.sort(w))
+		if err != nil {
+			return err
+		}
+		w.compress(part)
+		if err := queue.Await(ctx, b.number-workers+1); err != nil {
+			return err
+		}
+		return queue.Do(b.number, func() error { return k.appendPart(merged, part) })
 	})
 	if err != nil {
 		return nil, err
@@ -60,6 +69,19 @@ func (k *Kit) MergeToFile(ctx context.Context, runs []*Run, workers int, f *File
 	k.Counters().SpilledRecords.Add(merged.records)
 	k.Counters().SpilledBytes.Add(merged.end - merged.start)
 	return merged, f.out.Flush()
+}
+
+// appendPart moves the pages of part to the end of a run in a file.
+func (k *Kit) appendPart(run, part *Run) error {
+	run.records += part.records
+	run.longest = max(run.longest, part.longest)
+	for _, s := range part.segments {
+		if err := run.file.append(s); err != nil {
+			return err
+		}
+		k.pool.put(s.frame)
+	}
+	return nil
 }
 
 // compress shrinks the segments of run in place, if the sort asks for that.

@@ -115,11 +115,19 @@ func (k *Kit) dismiss(w *Worker) {
 
 // Sort returns the records of a block in order, valid until w's next use.
 func (w *Worker) Sort(block []Piece) *engines.Batch {
-	if len(block) == 1 && block[0].page.length() == 1 {
-		return block[0].page.lone(w.kit.opts.KeyType) // it may be megabytes long
+	if p := longRecord(block); p != nil {
+		return p.lone(w.kit.opts.KeyType)
 	}
 	gather(&w.gathered, block)
 	return w.sorter.Sort(&w.gathered)
+}
+
+// longRecord returns the page of a block that is one record too long to copy lightly.
+func longRecord(block []Piece) page {
+	if len(block) == 1 && block[0].bytes > frameSize {
+		return block[0].page
+	}
+	return nil
 }
 
 // pack applies the combiner to a sorted batch, and makes a run of it.

@@ -10,42 +10,43 @@ import (
 
 // Merge writes the records of runs, which are in input order, to dst.
 func (k *Kit) Merge(ctx context.Context, runs []*Run, workers int, dst engines.Sink) error {
-	return k.merge(ctx, k.newCutter(runs, false), workers, func(ctx context.Context, _ *Worker, block int, b *engines.Batch) error {
-		return dst.Write(ctx, block, b)
+	return k.merge(ctx, k.newCutter(runs, false), workers, func(ctx context.Context, w *Worker, b block) error {
+		return dst.Write(ctx, b.number, b.sort(w))
 	})
 }
 
 // MergeInMemory makes one run of several, and frees them as it goes.
 func (k *Kit) MergeInMemory(ctx context.Context, runs []*Run, workers int) (*Run, error) {
 	merged := new(Run)
-	return merged, k.mergeToRun(ctx, runs, workers, func(*Worker, *Run) {}, func(part *Run) error {
-		merged.extend(part)
-		return nil
-	})
-}
-
-// mergeToRun packs each merged block, has its worker prepare it, and gives it
-// to keep in output order.
-func (k *Kit) mergeToRun(ctx context.Context, runs []*Run, workers int, prepare func(*Worker, *Run), keep func(*Run) error) error {
 	var queue turn.Queue
-	return k.merge(ctx, k.newCutter(runs, true), workers, func(ctx context.Context, w *Worker, block int, b *engines.Batch) error {
-		part, err := w.pack(b)
+	return merged, k.merge(ctx, k.newCutter(runs, false), workers, func(_ context.Context, w *Worker, b block) error {
+		part, err := w.pack(b.sort(w))
 		if err != nil {
 			return err
 		}
-		prepare(w, part)
-		if err := queue.Await(ctx, block-workers+1); err != nil {
-			return err
-		}
-		return queue.Do(block, func() error { return keep(part) })
+		return queue.Do(b.number, func() error {
+			merged.extend(part)
+			return nil
+		})
 	})
 }
+
+// A block is what a worker sorts and hands on at a time.
+type block struct {
+	number int
+	pieces []Piece
+	wanted int64 // records still within the limit
+}
+
+func (b block) sort(w *Worker) *engines.Batch { return firstRecords(w.Sort(b.pieces), b.wanted) }
+
+type emitFunc func(context.Context, *Worker, block) error
 
 // A merger is the state that the workers of one merge share.
 type merger struct {
 	cutter  *cutter
 	workers int
-	emit    func(ctx context.Context, w *Worker, block int, b *engines.Batch) error
+	emit    emitFunc
 
 	numbering turn.Queue // a stretch is usually one block, but may be none or many
 	blocks    int
@@ -54,7 +55,7 @@ type merger struct {
 	finishing turn.Queue // a frame is free once all stretches that use it are
 }
 
-func (k *Kit) merge(ctx context.Context, c *cutter, workers int, emit func(context.Context, *Worker, int, *engines.Batch) error) error {
+func (k *Kit) merge(ctx context.Context, c *cutter, workers int, emit emitFunc) error {
 	m := &merger{cutter: c, workers: workers, emit: emit}
 	return k.Together(ctx, workers, m.work)
 }
@@ -100,15 +101,12 @@ func (m *merger) emitStretch(ctx context.Context, w *Worker, stretch int, pieces
 	}); err != nil {
 		return err
 	}
-	for i, block := range blocks {
-		if wanted <= 0 || ctx.Err() != nil {
-			break
-		}
-		sorted := firstRecords(w.Sort(block), wanted)
-		wanted -= int64(sorted.Len())
-		if err := m.emit(ctx, w, first+i, sorted); err != nil {
+	for i := 0; i < len(blocks) && wanted > 0 && ctx.Err() == nil; i++ {
+		if err := m.emit(ctx, w, block{first + i, blocks[i], wanted}); err != nil {
 			return err
 		}
+		records, _ := total(blocks[i])
+		wanted -= int64(records)
 	}
 	return ctx.Err()
 }

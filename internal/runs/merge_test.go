@@ -91,8 +91,8 @@ func TestLimitPastFourBillionRecords(t *testing.T) {
 	k.opts.Limit = 1<<32 + 5
 	var sizes blockSizes
 	m := &merger{cutter: k.newCutter([]*Run{run}, false), workers: 1, records: 1<<32 - 5}
-	m.emit = func(ctx context.Context, _ *Worker, block int, b *engines.Batch) error {
-		return sizes.Write(ctx, block, b)
+	m.emit = func(ctx context.Context, w *Worker, b block) error {
+		return sizes.Write(ctx, b.number, b.sort(w))
 	}
 	if err := k.Together(t.Context(), 1, m.work); err != nil || len(sizes) != 1 || sizes[0] != 10 {
 		t.Errorf("wrote blocks of %v records, want 10; %v", sizes, err)

@@ -9,7 +9,7 @@ type Run struct {
 	longest int // bytes in the longest segment
 
 	segments []segment
-	weight   int64 // memory held; a long record counts again for its copy in a merge
+	weight   int64 // memory held
 
 	file       *File
 	start, end int64
@@ -111,7 +111,6 @@ func (w *writer) addPage(run *Run, size int) {
 	run.weight += int64(size)
 	w.used += size
 	if len(w.frame.bytes) > frameSize {
-		run.weight += int64(size)
 		w.close()
 	}
 }
