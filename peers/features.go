@@ -39,7 +39,7 @@ const (
 	BOM          Feature = "bom"           // byte-order marks
 	Numbers      Feature = "numbers"       // +5, 007, 5.0; THOUSANDS
 	BlankRows    Feature = "blank-rows"    // rows to pass over
-	ExtraColumns Feature = "extra-columns" // more than two
+	ExtraColumns Feature = "extra-columns" // more or fewer than two
 	Separators   Feature = "separators"    // CSV and the like; SEPARATOR
 	Header       Feature = "header"        // header and title rows; HEADER, SKIP
 	Folders      Feature = "folders"       // folders, globs and several inputs

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 )
 
@@ -51,6 +52,9 @@ func Shipped() []Program {
 		Program{
 			Name: "duckdb", Command: bash, Features: queryFeatures, Ties: EitherTies,
 			VersionCommand: `"$PEER/duckdb" -version`,
+			KnownFailures: []KnownFailure{
+				{regexp.MustCompile(`^large/over-memory$`), "runs out of memory on rows of kilobytes under a 32 MiB limit"},
+			},
 		}.withScript(duckdbScript),
 		Program{
 			Name: "polars", Command: python, Features: queryFeatures, Ties: EitherTies,

@@ -19,6 +19,7 @@ settings: dict[str, int | str] = {
     "min_external_sort_block_bytes": spill_at // 8,
     "storage_file_read_method": "'pread'",  # as fast as mmap, in less memory
     "input_format_tsv_detect_header": 0,
+    "input_format_null_as_default": 0,  # the id \N is an id like any other
     "engine_file_truncate_on_insert": 1,
 }
 key = "k String" if job["KEY_TYPE"] == "text" else "k Int64"
