@@ -118,6 +118,7 @@ func (r *runner) enrol(ctx context.Context) ([]*trial, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		program.Headline = slices.ContainsFunc(own, func(t *trial) bool { return t.Headline })
 		r.run.Programs = append(r.run.Programs, program.Program)
 	}
 	return trials, nil

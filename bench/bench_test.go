@@ -149,7 +149,7 @@ func TestSlowProgramsGetFewerSamples(t *testing.T) {
 		{results.Peer, 0, time.Hour, 10},
 		{results.Peer, 8 * time.Second, time.Millisecond, 10},
 		{results.Peer, 8 * time.Second, 2 * time.Second, 4},
-		{results.Peer, 8 * time.Second, 40 * time.Second, 0},
+		{results.Peer, 8 * time.Second, 7 * time.Second, 0},
 		{results.Own, 8 * time.Second, 40 * time.Second, fewestOwnSamples},
 	} {
 		trial := trial{Entry: suite.Entry{Budget: test.budget}, program: Program{Program: results.Program{Role: test.role}}}

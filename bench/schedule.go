@@ -62,7 +62,7 @@ func (r *runner) take(ctx context.Context, t *trial, round int) error {
 }
 
 // quota returns how many samples follow a warm-up that took so long. It is 0
-// for a peer whose warm-up was so far over budget that it has to be the sample.
+// for a peer with no time for two, whose warm-up then has to be its sample.
 func (t *trial) quota(warmUp time.Duration, count int) int {
 	if t.Budget == 0 {
 		return count
@@ -70,6 +70,9 @@ func (t *trial) quota(warmUp time.Duration, count int) int {
 	fit := int(math.Round(float64(t.Budget) / float64(max(warmUp, 1))))
 	if t.program.Role == results.Own {
 		fit = max(fit, fewestOwnSamples)
+	}
+	if fit < 2 {
+		return 0
 	}
 	return min(fit, count)
 }

@@ -62,7 +62,8 @@ func (c *chart) addPanels(run *results.Run, barOf func(*results.Case) (bar, bool
 // addPanel draws one workload's sorters, and returns where the panel ends.
 func (c *chart) addPanel(at point, run *results.Run, w results.Workload, barOf func(*results.Case) (bar, bool)) float64 {
 	cases := slices.DeleteFunc(fastestFirst(run, w), func(c *results.Case) bool {
-		return run.Program(c.Program).Role == results.Yardstick
+		program := run.Program(c.Program)
+		return program.Role == results.Yardstick || (w.Headline && !program.Headline)
 	})
 	var longest float64
 	for _, sorted := range cases {

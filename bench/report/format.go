@@ -29,7 +29,7 @@ func scaled(x, step float64, units ...string) string {
 	return digits(x) + units[0]
 }
 
-func formatSeconds(x float64) string { return scaled(x*1e6, 1000, " µs", " ms", " s") }
+func formatSeconds(x float64) string { return scaled(x*1e3, 1000, " ms", " s") }
 func formatBytes(x float64) string   { return scaled(x, 1024, " B", " KiB", " MiB", " GiB") }
 func formatCount(x float64) string   { return scaled(x, 1000, "", "k", "M", "G") }
 func formatTimes(x float64) string   { return digits(x) + "×" }

@@ -42,7 +42,7 @@ func methodSection(run *results.Run) section {
 			"Each sample is a fresh process, timed from its start until its output is synced to disk. " +
 				"Its input is in the page cache, and the earlier output is gone. " +
 				"The programs on a data set take turns in random order, after one warm-up each. " +
-				"A peer so slow that this first run uses up its time has that run as its only sample.",
+				"A peer too slow for two samples has that first run as its only one.",
 			"Every output is verified, outside the timed part, and a wrong one gets no time. " +
 				"A program marked \"any ties\" may put equal keys in any order; all others keep input order. " +
 				"Peak RSS covers a program's whole process tree.",

@@ -10,14 +10,15 @@ import (
 
 // The layout of a line chart, which has its legend on the right.
 const (
-	plotWidth  = 444
-	plotHeight = 290
-	plotLeft   = 72
-	plotRight  = 330
-	plotTop    = 70
-	plotBottom = 256
-	mostXTicks = 7
-	lineStyles = 10 // that the style sheet has
+	plotWidth   = 444
+	plotHeight  = 290
+	plotLeft    = 72
+	plotRight   = 330
+	plotTop     = 70
+	plotBottom  = 256
+	legendPitch = 18
+	mostXTicks  = 7
+	colours     = 12 // that the style sheet has
 )
 
 // A plot follows each program through a series of steps.
@@ -37,22 +38,28 @@ type step struct {
 
 // A curve is one program's medians, at two or more steps.
 type curve struct {
-	program int // its place in the last run, which picks its colour
-	name    string
-	points  []point
+	class  string // the same for a program in every chart
+	name   string
+	points []point
 }
 
 func (p plot) curves(unit string) []curve {
 	var curves []curve
-	for i, program := range p.steps[len(p.steps)-1].run.Programs {
-		c := curve{program: i, name: program.Name}
+	sorters := slices.DeleteFunc(slices.Clone(p.steps[len(p.steps)-1].run.Programs), func(p results.Program) bool {
+		return p.Role == results.Yardstick
+	})
+	for i, program := range sorters {
+		c := curve{class: fmt.Sprint("curve s", i%colours), name: program.Name}
+		if program.Role == results.Peer {
+			c.class += " dashed"
+		}
 		for _, s := range p.steps {
 			summary, ok := s.run.Case(results.ID{Workload: s.workload.Name, Program: program.Name}).Summary(unit)
 			if ok && summary.Median > 0 {
 				c.points = append(c.points, point{s.x, summary.Median})
 			}
 		}
-		if len(c.points) > 1 && program.Role != results.Yardstick {
+		if len(c.points) > 1 {
 			curves = append(curves, c)
 		}
 	}
@@ -80,7 +87,7 @@ func (p plot) chart(name, title, unit string) []chart {
 	y := axis{ticks[0], ticks[len(ticks)-1], plotBottom, plotTop, p.logY}
 
 	c := newChart(name, title, p.subtitle, plotWidth)
-	c.Height = plotHeight
+	c.Height = max(plotHeight, plotTop+legendPitch*float64(len(curves)))
 	for _, tick := range ticks {
 		c.line("grid", point{plotLeft, y.place(tick)}, point{plotRight, y.place(tick)})
 		c.text("end middle muted", plotLeft-6, y.place(tick), round(format(tick)))
@@ -89,16 +96,15 @@ func (p plot) chart(name, title, unit string) []chart {
 		c.text("centre muted", x.place(steps[0].x), plotBottom+18, shorten(steps[0].label, 8))
 	}
 	for i, curve := range curves {
-		class := fmt.Sprint("curve s", curve.program%lineStyles)
 		var placed []point
 		for _, at := range curve.points {
 			placed = append(placed, point{x.place(at.X), y.place(at.Y)})
-			c.Dots = append(c.Dots, dot{class, placed[len(placed)-1], curve.name + ": " + format(at.Y)})
+			c.Dots = append(c.Dots, dot{curve.class, placed[len(placed)-1], curve.name + ": " + format(at.Y)})
 		}
-		c.line(class, placed...)
+		c.line(curve.class, placed...)
 
-		legend := plotTop + 18*float64(i)
-		c.line(class, point{plotRight + 12, legend}, point{plotRight + 28, legend})
+		legend := plotTop + legendPitch*float64(i)
+		c.line(curve.class, point{plotRight + 12, legend}, point{plotRight + 28, legend})
 		c.text("middle", plotRight+33, legend, shorten(curve.name, 11))
 	}
 	return []chart{c}

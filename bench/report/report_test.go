@@ -26,8 +26,8 @@ func madeUpRun(day int, slowness float64) *results.Run {
 			Machine: results.Machine{CPU: markup, CPUs: 2},
 		},
 		Programs: []results.Program{
-			{Name: "external", Role: results.Own},
-			{Name: markup, Role: results.Peer, Version: markup, AnyTies: true},
+			{Name: "external", Role: results.Own, Headline: true},
+			{Name: markup, Role: results.Peer, Version: markup, AnyTies: true, Headline: true},
 			{Name: "copy", Role: results.Yardstick},
 		},
 	}

@@ -19,7 +19,7 @@ var measures = []struct {
 	{results.ExtraTime, formatSeconds, "at most %s slower"},
 	{results.MemoryShare, formatPercent, "at most %s of the memory"},
 	{results.Peak, formatBytes, "at most %s of memory"},
-	{results.SpillShare, formatPercent, "at most %s of the input"},
+	{results.SpillShare, formatPercent, "spills at most %s of the input"},
 }
 
 func targetSection(run *results.Run) section {

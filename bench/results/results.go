@@ -62,6 +62,9 @@ type Program struct {
 	Role    Role   `json:"role"`
 	Version string `json:"version,omitempty"`
 	AnyTies bool   `json:"any_ties,omitempty"` // equal keys could come in any order
+
+	// Headline puts the program in the charts of the headline workloads.
+	Headline bool `json:"headline,omitempty"`
 }
 
 // A Role says why a program is in a run.
