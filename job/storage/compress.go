@@ -57,7 +57,7 @@ type effort struct {
 }
 
 var (
-	roomy = effort{5 << 20, 512 << 10, gzip.DefaultCompression, zstd.SpeedDefault}
+	roomy = effort{5 << 20, 512 << 10, 2, zstd.SpeedDefault} // higher gzip levels gain nothing on sorted numbers
 	lean  = effort{minMemory, 32 << 10, gzip.StatelessCompression, zstd.SpeedFastest}
 )
 
