@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs a command beside a fresh one-node Hadoop cluster, then stops the cluster.
 #
-#     scripts/hadoop.sh go test ./job/hdfs ./job/hadoop
+#     scripts/hadoop.sh go test -count 1 -p 1 -run '^TestHadoop' ./job/hdfs ./cmd/onesort
 #     scripts/hadoop.sh bash
 #
 # The command finds HDFS at hdfs://localhost:9000, "hadoop" and "mapred" on its
@@ -24,12 +24,13 @@ fetch() {
 
 # MapReduce's shuffle and application master listen on every interface, and no
 # setting stops them. So the cluster gets a network that has only loopback, and
-# a process tree that the kernel ends with the command.
+# a process tree that the kernel ends with the command, or with this script.
 isolate() {
 	HADOOP_SCRATCH=$(mktemp -d)
 	export HADOOP_SCRATCH
 	trap 'rm -rf "$HADOOP_SCRATCH"' EXIT
-	unshare --map-root-user --net --uts --pid --mount-proc --kill-child "$0" "$@"
+	setpriv --pdeathsig KILL \
+		unshare --map-root-user --net --uts --pid --mount-proc --kill-child "$0" "$@"
 }
 
 start() {

@@ -86,7 +86,6 @@ func TestHadoopClusterReadsAsWeDo(t *testing.T) {
 					t.Fatalf("exit status %d, and no %q in:\n%s", status, want, stderr)
 				}
 			}
-			t.Log(stderr)
 
 			got, want := fetchParts(t, out), readParts(t, localOut)
 			if name == "lines" {

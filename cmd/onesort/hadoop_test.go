@@ -20,7 +20,7 @@ func hadoopDir(t *testing.T) string {
 	if root == "" {
 		t.Skip("needs scripts/hadoop.sh")
 	}
-	return root + "/" + t.Name()
+	return fmt.Sprintf("%s/%s-%d", root, t.Name(), os.Getpid())
 }
 
 // tryProgram returns a command's stdout and stderr, and its exit status.

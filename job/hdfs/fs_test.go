@@ -3,6 +3,7 @@ package hdfs
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"net"
@@ -32,7 +33,7 @@ func connect(t *testing.T, u *url.URL) storage.FS {
 }
 
 func freshDir(t *testing.T) (storage.FS, string) {
-	fsys, dir := connect(t, realCluster(t)), "/"+t.Name()
+	fsys, dir := connect(t, realCluster(t)), fmt.Sprintf("/%s-%d", t.Name(), os.Getpid())
 	check(fsys.Mkdir(dir, nil))
 	return fsys, dir
 }

@@ -11,8 +11,8 @@
   <property><name>mapreduce.map.memory.mb</name><value>512</value></property>
   <property><name>mapreduce.reduce.memory.mb</name><value>512</value></property>
   <property><name>mapreduce.task.io.sort.mb</name><value>32</value></property>
-  <property><name>yarn.app.mapreduce.am.command-opts</name><value>-Xmx400m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</value></property>
-  <property><name>mapred.child.java.opts</name><value>-Xmx400m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</value></property>
+  <property><name>yarn.app.mapreduce.am.command-opts</name><value>-Xmx400m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xverify:none</value></property>
+  <property><name>mapred.child.java.opts</name><value>-Xmx400m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xverify:none</value></property>
   <property><name>mapreduce.map.speculative</name><value>false</value></property>
   <property><name>mapreduce.reduce.speculative</name><value>false</value></property>
   <property><name>mapreduce.job.reduce.slowstart.completedmaps</name><value>1</value></property>

@@ -4,6 +4,7 @@
   <property><name>yarn.nodemanager.hostname</name><value>localhost</value></property>
   <property><name>yarn.nodemanager.aux-services</name><value>mapreduce_shuffle</value></property>
   <property><name>yarn.nodemanager.log-dirs</name><value>${hadoop.tmp.dir}/logs</value></property>
+  <property><name>yarn.node-attribute.fs-store.root-dir</name><value>file://${hadoop.tmp.dir}/attributes</value></property>
   <property><name>yarn.nodemanager.env-whitelist</name><value>JAVA_HOME,PATH,HADOOP_CONF_DIR,HADOOP_LIB,HADOOP_SCRATCH</value></property>
 
   <!-- Room for an application master and three tasks, on a disk that may be nearly full. -->
