@@ -41,14 +41,27 @@ func (c Cache) Get(ctx context.Context, s Set) (string, Content, error) {
 	entry := filepath.Join(c.Dir, name+ownSuffix)
 	path := filepath.Join(entry, s.Form.FileName())
 
-	content, err := Read(ctx, path)
-	if ctx.Err() != nil {
-		return "", Content{}, ctx.Err()
+	if _, err := os.Stat(entry); err == nil {
+		if content, ok := intact(ctx, path); ok || ctx.Err() != nil {
+			return path, content, ctx.Err()
+		}
+		if err := os.RemoveAll(entry); err != nil {
+			return "", Content{}, err
+		}
 	}
-	if recorded, _ := os.ReadFile(filepath.Join(entry, fingerprintFile)); err != nil || string(recorded) != content.Fingerprint {
-		content, err = c.make(ctx, s, entry)
+	content, err := c.make(ctx, s, entry)
+	if err != nil {
+		if theirs, ok := intact(ctx, path); ok { // another process made it meanwhile
+			return path, theirs, nil
+		}
 	}
 	return path, content, err
+}
+
+func intact(ctx context.Context, path string) (Content, bool) {
+	content, err := Read(ctx, path)
+	recorded, _ := os.ReadFile(filepath.Join(filepath.Dir(path), fingerprintFile))
+	return content, err == nil && string(recorded) == content.Fingerprint
 }
 
 func (c Cache) make(ctx context.Context, s Set, entry string) (Content, error) {
@@ -71,9 +84,6 @@ func (c Cache) make(ctx context.Context, s Set, entry string) (Content, error) {
 		return Content{}, err
 	}
 	if err := os.WriteFile(filepath.Join(draft, fingerprintFile), []byte(content.Fingerprint), 0o666); err != nil {
-		return Content{}, err
-	}
-	if err := os.RemoveAll(entry); err != nil {
 		return Content{}, err
 	}
 	return content, os.Rename(draft, entry)

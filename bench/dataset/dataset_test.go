@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/onesort/onesort/job/storage"
 )
 
@@ -73,6 +75,21 @@ func TestCacheReusesOnlyWhatIsIntact(t *testing.T) {
 			t.Errorf("a data set that was %s was not made again", name)
 		}
 	}
+}
+
+func TestCacheCanBeShared(t *testing.T) {
+	cache := Cache{t.TempDir()}
+	var group errgroup.Group
+	for range 4 {
+		group.Go(func() error {
+			path, _, err := cache.Get(t.Context(), Set{Shape: "zipf", Rows: 1000})
+			if err == nil {
+				_, err = os.Stat(path)
+			}
+			return err
+		})
+	}
+	must(t, group.Wait())
 }
 
 func TestClearSparesOtherFiles(t *testing.T) {

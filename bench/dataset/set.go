@@ -4,6 +4,7 @@ package dataset
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,7 +102,11 @@ func (s Set) writeFolder(ctx context.Context, dir string) error {
 		part := s.spec()
 		part.From = s.Rows * i / FileCount
 		part.Rows = s.Rows*(i+1)/FileCount - part.From
-		if err := part.WriteFile(ctx, filepath.Join(dir, fmt.Sprintf("%04d.tsv", i))); err != nil {
+		rows, err := part.Bytes()
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprintf("%04d.tsv", i)), rows, 0o666); err != nil {
 			return err
 		}
 	}

@@ -9,11 +9,13 @@ package enginebench
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/onesort/onesort/bench/dataset"
 	"github.com/onesort/onesort/bench/results"
 	"github.com/onesort/onesort/bench/workload"
 	"github.com/onesort/onesort/conformance/check"
@@ -23,7 +25,7 @@ import (
 
 // sizes are row counts that fit in the processor's cache, that take some
 // milliseconds, and that outgrow the cache.
-var sizes = []int64{10_000, 300_000, 3_000_000}
+var sizes = []int64{10_000, 100_000, 3_000_000}
 
 var shapes = []workload.Workload{
 	{Shape: "zipf"},
@@ -49,25 +51,46 @@ func Run(b *testing.B, contenders ...engines.Engine) {
 	}
 }
 
-func measure(b *testing.B, w workload.Workload, engine engines.Engine) {
-	ctx, dir := b.Context(), b.TempDir()
-	input := filepath.Join(dir, w.Form.FileName())
-	if err := w.Set().Write(ctx, input); err != nil {
-		b.Fatal(err)
+// An input is a data set on disk.
+type input struct {
+	path string
+	size int64
+}
+
+// verified holds the input of each benchmark that has given the right output,
+// so that -count and "onesort gate" pay for the set-up once.
+var verified = map[string]input{}
+
+func setUp(b *testing.B, w workload.Workload, engine engines.Engine) input {
+	key := fmt.Sprintf("%s %#v", w.Name(), engine)
+	if in, ok := verified[key]; ok {
+		return in
 	}
-	info, err := os.Stat(input)
+	cache, err := dataset.DefaultCache()
 	if err != nil {
 		b.Fatal(err)
 	}
-	j := w.Job(input, "")
-	j.Engine, j.Stdout = engine, io.Discard
-	if err := verify(ctx, j, filepath.Join(dir, "sorted")); w.Memory > 0 && errors.Is(err, engines.ErrMemory) {
+	path, content, err := cache.Get(b.Context(), w.Set())
+	if err != nil {
+		b.Fatal(err)
+	}
+	j := w.Job(path, "")
+	j.Engine = engine
+	if err := verify(b.Context(), j, filepath.Join(b.TempDir(), "sorted")); w.Memory > 0 && errors.Is(err, engines.ErrMemory) {
 		b.Skip(err)
 	} else if err != nil {
 		b.Fatal(err)
 	}
+	verified[key] = input{path, content.Bytes}
+	return verified[key]
+}
 
-	b.SetBytes(info.Size())
+func measure(b *testing.B, w workload.Workload, engine engines.Engine) {
+	ctx, in := b.Context(), setUp(b, w, engine)
+	j := w.Job(in.path, "")
+	j.Engine, j.Stdout = engine, io.Discard
+
+	b.SetBytes(in.size)
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, err := j.Run(ctx); err != nil {

@@ -19,6 +19,9 @@ func (e backwards) Sort(ctx context.Context, src engines.Source, dst engines.Sin
 }
 
 func TestOnlyARightEngineGetsATime(t *testing.T) {
+	for _, name := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} { // where each system has its cache
+		t.Setenv(name, t.TempDir())
+	}
 	benchtime := flag.Lookup("test.benchtime").Value
 	defer func(was string) { _ = benchtime.Set(was) }(benchtime.String())
 	if err := benchtime.Set("2x"); err != nil {

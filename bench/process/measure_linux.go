@@ -56,7 +56,7 @@ func measure(ctx context.Context, model *exec.Cmd) (Usage, error) {
 	}
 
 	usage.CPU = state.UserTime() + state.SystemTime()
-	usage.PeakRSS = max(usage.PeakRSS, int64(state.SysUsage().(*syscall.Rusage).Maxrss)<<10)
+	usage.PeakRSS = max(usage.PeakRSS, int64(state.SysUsage().(*syscall.Rusage).Maxrss)<<10) //nolint:unconvert // int32 on 32-bit systems
 	if !state.Success() {
 		return usage, &exec.ExitError{ProcessState: state}
 	}

@@ -97,8 +97,7 @@ func (s *Suite) add(model Entry, cases ...Case) {
 }
 
 func (s Suite) has(c Case) bool {
-	id := c.ID()
-	return slices.ContainsFunc(s.Entries, func(e Entry) bool { return e.ID() == id })
+	return slices.ContainsFunc(s.Entries, func(e Entry) bool { return e.Case == c })
 }
 
 // on returns the cases of several programs on one workload.
