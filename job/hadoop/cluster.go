@@ -76,6 +76,9 @@ func (c Cluster) Run(ctx context.Context, j job.Job) (job.Counters, error) {
 	if err := counters.check(p); err != nil {
 		return job.Counters{}, err
 	}
+	if err := p.checkSizes(ctx); err != nil {
+		return job.Counters{}, err
+	}
 	if _, err := work.fsys.Stat(path.Join(work.path, resultDir, "_SUCCESS")); err != nil {
 		return job.Counters{}, fmt.Errorf("the job did not commit its output: %w", err)
 	}

@@ -208,6 +208,18 @@ func TestKilledAttemptIsNoFaultOfTheData(t *testing.T) {
 	}
 }
 
+func TestInputThatGrowsIsAnError(t *testing.T) {
+	s := newSite(t, map[string]string{"a": "a\t1\n"})
+	s.Progress = func(mapped, _ int) {
+		if mapped == 100 {
+			check(os.WriteFile(s.dir+"/in/a", []byte("a\t1\nb\t2\n"), 0o600))
+		}
+	}
+	if _, err := s.Run(t.Context(), s.job(job.Job{})); err == nil || !strings.Contains(err.Error(), "changed size") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestCancelKillsTheJobAndKeepsTheEarlierResult(t *testing.T) {
 	s := newSite(t, map[string]string{"a": "a\t1\n"})
 	j := s.job(job.Job{Overwrite: true})

@@ -123,6 +123,21 @@ func (p *plan) appendGroup(dst []byte, r engines.Record) []byte {
 	return appendKey(appendNumber(dst, int64(part)), p.Order, r)
 }
 
+// checkSizes fails if a file has changed size since it was listed, which a
+// reader reports when it is closed.
+func (p *plan) checkSizes(ctx context.Context) error {
+	for _, f := range p.Files {
+		r, err := f.input.Open(ctx)
+		if err != nil {
+			return err
+		}
+		if err := r.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // storedBytes returns the size of all files.
 func (p *plan) storedBytes() (n int64) {
 	for _, f := range p.Files {
