@@ -83,6 +83,10 @@ func TestVerdicts(t *testing.T) {
 		"doubled row":       {plain, false, visits, "1 b\n2 a\n2 c\n2 e\n2 e\n3 d\n", "0:5: extra rows"},
 		"changed value":     {plain, false, visits, "1 b\n2 a\n2 C\n2 e\n3 d\n", "0:3: changed rows"},
 		"changed key":       {plain, anyTies, visits, "1 b\n2 a\n2 c\n2 e\n4 d\n", "0:5: changed rows"},
+		"zero byte added":   {plain, anyTies, "a 1\n", "1 \x00a\n", "0:1: changed rows"},
+		"eighth byte":       {plain, anyTies, "1234567a 1\n", "1 1234567b\n", "0:1: changed rows"},
+		"ninth byte":        {plain, anyTies, "a 1\n12345678a 2\n", "1 a\n2 12345678b\n", "0:2: changed rows"},
+		"keys that cancel":  {plain, anyTies, "a 1\na 4\n", "2 a\n3 a\n", "0:1: changed rows"},
 		"traded keys":       {plain, anyTies, visits, "1 d\n2 a\n2 c\n2 e\n3 b\n", "0:1: changed rows"},
 
 		"padded key":   {plain, false, "a 7\n", "07 a\n", "0:1: format"},

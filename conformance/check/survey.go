@@ -2,53 +2,16 @@ package check
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"sync"
 
-	"github.com/dgryski/go-farm"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/turn"
 	"github.com/onesort/onesort/job"
 )
-
-// A tally stands for a multiset of rows.
-type tally struct {
-	rows int64
-	sum  uint64 // of their fingerprints
-}
-
-func (t *tally) add(other tally) { t.rows, t.sum = t.rows+other.rows, t.sum+other.sum }
-
-func tallyOf(b *engines.Batch) tally {
-	var sum uint64
-	data := b.Data
-	if b.KeyType == engines.Int {
-		keys := b.Ints[:b.Len()]
-		for i, value := range b.Values {
-			sum += combine(farm.Fingerprint64(data[value.Start:value.End]), uint64(keys[i]))
-		}
-	} else {
-		keys := b.Texts[:b.Len()]
-		for i, value := range b.Values {
-			sum += combine(farm.Fingerprint64(data[value.Start:value.End]), farm.Fingerprint64(data[keys[i].Start:keys[i].End]))
-		}
-	}
-	return tally{int64(b.Len()), sum}
-}
-
-// combine mixes a number into a fingerprint. It is not linear, so that sums
-// differ when two rows trade keys, and it is one to one in either argument.
-func combine(fingerprint, n uint64) uint64 {
-	const k1, k2, k3 = 0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9, 0x94d049bb133111eb // SplitMix64's
-	x := fingerprint + n*k1
-	x = (x ^ x>>30) * k2
-	x = (x ^ x>>27) * k3
-	return x ^ x>>31
-}
 
 func (c *checker) inParallel(ctx context.Context, work func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
@@ -200,27 +163,30 @@ func countOrdered(b *engines.Batch, reverse, strict bool) (keys int64, rows int)
 	if b.Len() == 0 {
 		return 0, 0
 	}
-	sign, least := 1, 0
-	if reverse {
-		sign = -1
-	}
-	if strict {
-		least = 1
-	}
 	keys = 1
-	for rows = 1; rows < b.Len(); rows++ {
-		var step int
-		if b.KeyType == engines.Int {
-			step = sign * cmp.Compare(b.Ints[rows], b.Ints[rows-1])
-		} else {
-			step = sign * bytes.Compare(b.Bytes(b.Texts[rows]), b.Bytes(b.Texts[rows-1]))
+	if b.KeyType == engines.Int {
+		last := b.Ints[0]
+		for i, key := range b.Ints[1:] {
+			if key == last && !strict {
+				continue
+			}
+			if key == last || (key < last) != reverse {
+				return keys, i + 1
+			}
+			keys, last = keys+1, key
 		}
-		if step < least {
-			break
-		}
-		keys += int64(step)
+		return keys, b.Len()
 	}
-	return keys, rows
+	for i := 1; i < b.Len(); i++ {
+		switch step := bytes.Compare(b.Bytes(b.Texts[i]), b.Bytes(b.Texts[i-1])); {
+		case step == 0 && !strict:
+		case step == 0 || (step < 0) != reverse:
+			return keys, i
+		default:
+			keys++
+		}
+	}
+	return keys, b.Len()
 }
 
 // checkStep says what is wrong, if anything, with one key following another.
