@@ -73,7 +73,8 @@ type checker struct {
 	form   *rows.Form // of the output
 	header []byte     // that the output must start with, if not nil
 
-	passes         int
+	hasRun         bool // any pass at all
+	passes         int  // over the inputs
 	in             tally
 	out            outputSurvey
 	outputSurveyed bool
@@ -116,7 +117,8 @@ func (c *checker) run(ctx context.Context) error {
 		return faultf(ExtraRows, *limit, "the output has %d rows, and the limit is %d", c.out.rows, *limit)
 	}
 	sameRows := c.job.Reduce == nil && c.in == c.out.tally
-	if sameRows && (c.AnyTies || c.out.keys == c.out.rows) || c.limited() && c.out.rows == 0 {
+	rightCounts := c.job.Reduce == job.Count && c.in == c.out.counted
+	if sameRows && (c.AnyTies || c.out.keys == c.out.rows) || rightCounts || c.limited() && c.out.rows == 0 {
 		return nil
 	}
 	return c.compareKeys(ctx, sameRows)

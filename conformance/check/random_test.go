@@ -48,7 +48,7 @@ func TestOnlyTheJobsOwnBytesPass(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		j := job.Job{
-			KeyType: engines.KeyType(r.IntN(2)), Reverse: r.IntN(2) == 0, SplitSize: 1 + r.Int64N(200), Memory: 64 << 20, Workers: 3,
+			KeyType: engines.KeyType(r.IntN(2)), Reverse: r.IntN(2) == 0, SplitSize: 1 + r.Int64N(200), Memory: 256 << 20, Workers: 3,
 			Reduce: []*job.Reducer{nil, nil, job.Count, job.Sum, job.Unique}[r.IntN(5)],
 		}
 		j.KeepLine = (j.Reduce == nil || j.Reduce == job.Unique) && r.IntN(3) == 0
@@ -86,6 +86,15 @@ func TestTieOrderInManyPasses(t *testing.T) {
 		wrong[row], wrong[row+1] = wrong[row+1], wrong[row]
 		if v := judge(t, tight, check.Options{}, input.String(), strings.Join(wrong, "")); v.Property != check.TieOrder || v.Line != int64(row)+1 {
 			t.Errorf("with line %d and the next swapped: %s", row+1, v)
+		}
+	}
+}
+
+func TestCountsTakeOnePass(t *testing.T) {
+	for _, keyType := range []engines.KeyType{engines.Int, engines.Text} {
+		j := job.Job{KeyType: keyType, Reduce: job.Count}
+		if v := judge(t, j, check.Options{}, "a\t2\nb\t1\nc\t2\n", "1\t1\n2\t2\n"); !v.OK || v.Passes != 1 {
+			t.Errorf("%s keys: %s after %d passes", keyType, v, v.Passes)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -13,7 +14,13 @@ import (
 	"github.com/onesort/onesort/job"
 )
 
+const tightMemory = 256 << 20
+
 func (c *checker) inParallel(ctx context.Context, work func(context.Context) error) error {
+	if c.memory < tightMemory && c.hasRun {
+		debug.FreeOSMemory() // the last pass's buffers, before this one makes its own
+	}
+	c.hasRun = true
 	group, ctx := errgroup.WithContext(ctx)
 	for range c.workers {
 		group.Go(func() error { return work(ctx) })
@@ -71,6 +78,7 @@ func (c *checker) requireDistinctSeparator(b *engines.Batch) error {
 // An outputSurvey is what one pass shows of an output that is in order.
 type outputSurvey struct {
 	tally
+	counted  tally          // the input rows that counts stand for
 	keys     int64          // distinct ones
 	greatest engines.Record // the key that comes last in the job's order
 
@@ -107,6 +115,10 @@ func (c *checker) surveyBlock(b *block) (step func() error, ok bool) {
 		found = b.malformed
 	}
 	t, part, firstRow := tallyOf(&b.Batch), b.part, b.firstRow
+	var counted tally
+	if c.job.Reduce == job.Count {
+		counted = tallyCounted(&b.Batch, c.in.rows)
+	}
 	var first, last engines.Record
 	if t.rows > 0 {
 		first, last = keyAt(&b.Batch, 0).Clone(), keyAt(&b.Batch, b.Len()-1).Clone()
@@ -130,6 +142,7 @@ func (c *checker) surveyBlock(b *block) (step func() error, ok bool) {
 			}
 			s.last, s.lastPart, s.keys = last, part, s.keys+keys
 			s.add(t)
+			s.counted.add(counted)
 		}
 		return nil
 	}, found == nil

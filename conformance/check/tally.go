@@ -3,6 +3,7 @@ package check
 import (
 	"encoding/binary"
 	"slices"
+	"strconv"
 
 	"github.com/dgryski/go-farm"
 
@@ -42,6 +43,24 @@ func tallyOf(b *engines.Batch) tally {
 		}
 	}
 	return tally{int64(b.Len()), sum}
+}
+
+// tallyCounted returns the tally of the rows, with no values, that a batch of
+// counts stands for. A count that is not from 1 to most spoils it.
+func tallyCounted(b *engines.Batch, most int64) (t tally) {
+	noValue := farm.Fingerprint64(nil)
+	for r := range b.Records() {
+		row := combine(0, uint64(r.Int))
+		if b.KeyType == engines.Text {
+			row = combine(noValue, farm.Fingerprint64(r.Text))
+		}
+		count, _ := strconv.ParseInt(string(r.Value), 10, 64) // the parser has vouched for it
+		if count < 1 || count > most {
+			count = most + 1
+		}
+		t.add(tally{count, uint64(count) * row})
+	}
+	return t
 }
 
 const wordSize = 8
