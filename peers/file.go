@@ -46,12 +46,17 @@ func Load(path string) (Program, error) {
 }
 
 func parse(text string) (Program, error) {
-	var file engineFile
 	// A multi-line command saved with CRLF would hand the shell its CRs.
-	meta, err := toml.Decode(strings.ReplaceAll(text, "\r\n", "\n"), &file)
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+
+	// The format is read alone, as a later one may give any key a new meaning.
+	var head struct{ Format int }
+	if _, err := toml.Decode(text, &head); err == nil && head.Format > fileFormat {
+		return Program{}, fmt.Errorf("format %d is newer than this release, which reads format %d", head.Format, fileFormat)
+	}
+	var file engineFile
+	meta, err := toml.Decode(text, &file)
 	switch {
-	case file.Format > fileFormat:
-		return Program{}, fmt.Errorf("format %d is newer than this release, which reads format %d", file.Format, fileFormat)
 	case err != nil:
 		return Program{}, err
 	case file.Format != fileFormat:
