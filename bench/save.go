@@ -26,9 +26,12 @@ func (p Plan) RunTo(ctx context.Context, path string) (*results.Run, error) {
 		return run, err
 	}
 	if runErr != nil {
-		partial := path + ".partial"
+		partial, cause := path+".partial", runErr.Error()
+		if ctx.Err() != nil {
+			cause = "interrupted"
+		}
 		if run.Measured() && os.WriteFile(partial, text.Bytes(), 0o666) == nil {
-			runErr = fmt.Errorf("the run stopped (%s); its samples are in %s", runErr.Error(), partial)
+			runErr = fmt.Errorf("%s; the samples so far are in %s", cause, partial)
 		}
 		return run, runErr
 	}

@@ -19,7 +19,8 @@ esac
 
 build=$(mktemp -d)
 trap 'rm -rf "$build"' EXIT
-CGO_ENABLED=0 go -C "$here/.." build -trimpath -o "$build/onesort" ./cmd/onesort
+commit=$(git -C "$here" describe --always --dirty || true)
+CGO_ENABLED=0 go -C "$here/.." build -trimpath -ldflags "-X main.version=$commit" -o "$build/onesort" ./cmd/onesort
 mkdir -p "$out"
 
 # Status 1 says that a program failed or was wrong, which the report then shows.
