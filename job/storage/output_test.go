@@ -45,6 +45,9 @@ func TestOutputReadsBack(t *testing.T) {
 }
 
 func TestOutputKeepsToItsMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compresses tens of megabytes")
+	}
 	t.Chdir(t.TempDir())
 	text := []byte(visits(1 << 20))
 	heap := func() int64 {
