@@ -43,7 +43,7 @@ func (b *band) moveTo(n int64) {
 		b.extendPrefix(leadingDigits(high))
 	} else {
 		b.extendPrefix(leadingDigits(high / 1e8))
-		b.extendPrefix(eightDigits(high%1e8)|asciiZeros, 8)
+		b.extendPrefix(eightDigits(high%1e8), 8)
 	}
 }
 
@@ -54,18 +54,26 @@ func (b *band) extendPrefix(text uint64, size int) {
 
 // leadingDigits returns the text of n, which is under 1e8, and its length.
 func leadingDigits(n uint64) (text uint64, size int) {
-	digits := eightDigits(n)
-	zeros := bits.TrailingZeros64(digits|1<<56) / 8
-	return (digits | asciiZeros) >> (8 * zeros & 63), 8 - zeros
+	text = eightDigits(n)
+	zeros := bits.TrailingZeros64(text^asciiZeros|1<<56) / 8
+	return text >> (8 * zeros & 63), 8 - zeros
 }
 
-// eightDigits spreads the digits of n over the bytes of a word, the first in
-// the lowest. Each step halves all groups at once, dividing by multiplication.
+// fourDigits holds the text of each number under 10,000, its first digit in
+// the lowest byte. Making it takes a few microseconds.
+var fourDigits [1 << 14]uint32
+
+func init() {
+	for high := range uint32(100) {
+		for low := range uint32(100) {
+			fourDigits[100*high+low] = high/10 | high%10<<8 | low/10<<16 | low%10<<24 | asciiZeros>>32
+		}
+	}
+}
+
+// eightDigits returns the text of n, which is under 1e8, with leading zeros.
 func eightDigits(n uint64) uint64 {
-	high := n * 109951163 >> 40
-	fours := high | (n-high*1e4)<<32
-	high = fours * 10486 >> 20 & 0x7f0000007f
-	twos := high | (fours-high*100)<<16
-	high = twos * 103 >> 10 & 0x000f000f000f000f
-	return high | (twos-high*10)<<8
+	const inTable = uint64(len(fourDigits) - 1)
+	high := n * 109951163 >> 40 // n / 1e4
+	return uint64(fourDigits[high&inTable]) | uint64(fourDigits[(n-high*1e4)&inTable])<<32
 }

@@ -95,7 +95,7 @@ func fillBand(dst []byte, b *band, separator byte, data []byte, keys []int64, va
 		}
 		*out.Block(at) = b.prefix
 		at += b.prefixSize
-		binary.LittleEndian.PutUint64(out.Word(at), (eightDigits(m-b.base)|asciiZeros)>>(-8*b.digits&63))
+		binary.LittleEndian.PutUint64(out.Word(at), eightDigits(m-b.base)>>(-8*b.digits&63))
 		at += b.digits + 1
 		*out.Byte(at - 1) = separator
 		mem.Copy(out.Block(at), in.Block(start), size)

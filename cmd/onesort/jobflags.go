@@ -52,7 +52,7 @@ func (f *jobFlags) addResultFlags(cmd *cobra.Command) {
 func (f *jobFlags) addResourceFlags(cmd *cobra.Command) {
 	j, flags := &f.fields, cmd.Flags()
 	flags.Var(&f.memory, "memory", "cap on the whole process, from 32M up (default half of what is available)")
-	flags.IntVar(&j.Workers, "workers", 0, "keep `N` goroutines busy (default one per CPU)")
+	flags.IntVar(&j.Workers, "workers", 0, "keep up to `N` goroutines busy (default one per CPU)")
 	flags.StringVar(&j.Spill.Dir, "temp-dir", "", "spill to `DIR` (default a temp folder on disk)")
 	flags.BoolVar(&j.Spill.Compress, "compress-spills", false, "compress spill data")
 	_ = cmd.MarkFlagDirname("temp-dir") // the flag exists

@@ -6,6 +6,8 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -82,7 +84,10 @@ func (f *sortFlags) run(cmd *cobra.Command, inputs []string) error {
 // tuneRuntime fits the Go runtime to a process that does nothing but this job.
 func tuneRuntime(j *job.Job) {
 	cpus := runtime.GOMAXPROCS(0)
-	j.Workers = cmp.Or(j.Workers, cpus)
+	remote := slices.ContainsFunc(j.Inputs, func(input string) bool { return strings.HasPrefix(input, "hdfs:") })
+	if j.Workers == 0 || j.Workers > cpus && !remote {
+		j.Workers = cpus // more would only help to wait on a network
+	}
 	j.Memory = cmp.Or(j.Memory, machine.DefaultMemory())
 	limitGarbage(j.Memory)
 	// Workers never yield, and the output's writer must not wait for one to.

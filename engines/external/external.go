@@ -42,6 +42,7 @@ func (Engine) Estimate(size engines.Size, opts engines.Options) engines.Estimate
 // Sort implements [engines.Engine].
 func (Engine) Sort(ctx context.Context, src engines.Source, dst engines.Sink, opts engines.Options) (err error) {
 	s := &sorter{kit: runs.NewKit(opts), options: opts.Spill}
+	defer s.kit.Close()
 	if s.plan, err = newPlan(s.kit, opts); err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ func (Engine) Estimate(size engines.Size, opts engines.Options) engines.Estimate
 // Sort implements [engines.Engine].
 func (Engine) Sort(ctx context.Context, src engines.Source, dst engines.Sink, opts engines.Options) error {
 	kit := runs.NewKit(opts)
+	defer kit.Close()
 	kit.KeepInMemory()
 	var sorted runs.List
 	if err := kit.Collect(ctx, src, &sorted, nil); err != nil {

@@ -92,25 +92,35 @@ func countTwoDigits(words, spare []uint64, shift, digit uint) {
 	mask := (uint64(1)<<digit - 1) & digitLimit
 	lowShift, highShift := shift&63, (shift+digit)&63
 	var low, high [digitLimit + 1]uint32
-	for _, word := range words {
-		low[word>>lowShift&mask&digitLimit]++
-		high[word>>highShift&mask&digitLimit]++
-	}
+	count(words, &low, &high, lowShift, digit, mask)
 	startOffsets(low[:mask+1])
 	startOffsets(high[:mask+1])
 	scatter(spare, words, &low, lowShift, mask)
 	scatter(words, spare, &high, highShift, mask)
 }
 
-// startOffsets turns the size of each bucket into the index of its start.
-func startOffsets(counts []uint32) {
-	var sum uint32
-	for i, count := range counts {
-		counts[i] = sum
-		sum += count
+// count is apart from its caller so that its few variables all get registers.
+//
+//go:noinline
+func count(words []uint64, low, high *[digitLimit + 1]uint32, shift, digit uint, mask uint64) {
+	mask &= digitLimit
+	for _, word := range words {
+		word >>= shift & 63
+		low[word&mask]++
+		high[word>>(digit&63)&mask]++
 	}
 }
 
+// startOffsets turns the size of each bucket into the index of its start.
+func startOffsets(counts []uint32) {
+	var sum uint32
+	for i, size := range counts {
+		counts[i] = sum
+		sum += size
+	}
+}
+
+//go:noinline
 func scatter(dst, src []uint64, next *[digitLimit + 1]uint32, shift uint, mask uint64) {
 	mask &= digitLimit
 	for _, word := range src {

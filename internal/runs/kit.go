@@ -46,6 +46,15 @@ func NewKit(opts engines.Options) *Kit {
 	return &Kit{opts: opts, scratch: int(scratch)}
 }
 
+// Close ends the sort. The memory of a large one goes back to the system at
+// once: under a cap, whatever comes next may need it.
+func (k *Kit) Close() {
+	const fewSlabs = 64 // they hold under 5 MiB, which the collector can have
+	if len(k.pool.slabs) > fewSlabs {
+		k.pool.release(k.Workers())
+	}
+}
+
 // Workers returns how many workers the memory allows.
 func (k *Kit) Workers() int { return k.opts.Workers }
 

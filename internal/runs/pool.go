@@ -2,6 +2,7 @@ package runs
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -31,6 +32,7 @@ type pool struct {
 	inUse  int64
 	mapped []*frame // idle
 	cold   []*frame // idle, and given back to the system
+	slabs  [][]byte
 }
 
 // get returns a frame with room for n bytes, and one user.
@@ -75,6 +77,7 @@ func (p *pool) carve(slab []byte) *frame {
 	frames := make([]frame, len(slab)/frameSize)
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.slabs = append(p.slabs, slab)
 	for i := len(frames) - 1; i >= 0; i-- {
 		frames[i].bytes = slab[i*frameSize:][:frameSize:frameSize]
 		p.mapped = append(p.mapped, &frames[i])
@@ -105,6 +108,19 @@ func (p *pool) unmap(n int) {
 		mem.Release(f.bytes)
 		p.cold = append(p.cold, f)
 	}
+}
+
+// release gives all slabs back to the system, on several goroutines.
+func (p *pool) release(workers int) {
+	var releasing sync.WaitGroup
+	for share := range slices.Chunk(p.slabs, len(p.slabs)/workers+1) {
+		releasing.Go(func() {
+			for _, slab := range share {
+				mem.Release(slab)
+			}
+		})
+	}
+	releasing.Wait()
 }
 
 func pop[T any](stack *[]T) T {
