@@ -47,7 +47,7 @@ func (j Job) newBudget(size int64, compressed bool) budget {
 		total:      total,
 		workers:    int(workers),
 		longestRow: clamp(total/8, 1, maxRow),
-		output:     clamp(total/16, mib, 64*mib),
+		output:     clamp((total-programMemory)/16, mib, 64*mib),
 	}
 	perWorker := clamp(total/(128*workers), kib, maxRow)
 	b.splitSize = min(cmp.Or(j.SplitSize, usualSplit(size, workers)), perWorker, b.longestRow)
@@ -113,10 +113,6 @@ func (j Job) Estimate(engine engines.Engine, size engines.Size) engines.Estimate
 	estimate := engine.Estimate(size, j.engineOptions(b))
 	if estimate.Memory > b.engine {
 		estimate.Memory += b.total - b.engine
-		return estimate
-	}
-	if estimate.Temp > 0 {
-		estimate.Memory = b.total - b.longestRow
 		return estimate
 	}
 	buffers := min(b.output, 8*mib) + b.parts + int64(b.workers)*2*b.splitSize

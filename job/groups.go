@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/mem"
 )
 
 // groupEnd returns the index after the last record that has the key of record from.
@@ -29,6 +30,25 @@ func groupEnd(b *engines.Batch, from int) int {
 		}
 	}
 	return end
+}
+
+// countKeys returns the number of distinct keys in a sorted batch that is not empty.
+func countKeys(b *engines.Batch) int64 {
+	groups := int64(1)
+	if b.KeyType == engines.Text {
+		for i := 1; i < len(b.Texts); i++ {
+			if !bytes.Equal(b.Bytes(b.Texts[i]), b.Bytes(b.Texts[i-1])) {
+				groups++
+			}
+		}
+	} else if b.Ints[0] != b.Ints[b.Len()-1] {
+		for i := 1; i < len(b.Ints); i++ {
+			if b.Ints[i] != b.Ints[i-1] {
+				groups++
+			}
+		}
+	}
+	return groups
 }
 
 // A group is the records of one key in a sorted batch.
@@ -126,7 +146,7 @@ func (o *openGroup) add(records engines.Batch) error {
 		}
 	}
 	if o.stop == nil {
-		o.key = engines.Record{Int: key.Int, Text: append(o.key.Text[:0], key.Text...)}
+		o.key = engines.Record{Int: key.Int, Text: append(mem.Resize(o.key.Text, len(key.Text))[:0], key.Text...)}
 		o.resume, o.stop = iter.Pull(o.reduce)
 	}
 	o.pending = records

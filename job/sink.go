@@ -1,7 +1,6 @@
 package job
 
 import (
-	"bytes"
 	"context"
 	"hash/maphash"
 	"sync"
@@ -130,20 +129,7 @@ func printOf(r engines.Record) keyPrint {
 // groupCounter counts the distinct keys of b. The function that it returns adds
 // them to the total, and must be called in turn.
 func (s *sink) groupCounter(b *engines.Batch) func() {
-	groups := int64(1)
-	if b.KeyType == engines.Text {
-		for i := 1; i < len(b.Texts); i++ {
-			if !bytes.Equal(b.Bytes(b.Texts[i]), b.Bytes(b.Texts[i-1])) {
-				groups++
-			}
-		}
-	} else if b.Ints[0] != b.Ints[b.Len()-1] {
-		for i := 1; i < len(b.Ints); i++ {
-			if b.Ints[i] != b.Ints[i-1] {
-				groups++
-			}
-		}
-	}
+	groups := countKeys(b)
 	first, last := printOf(b.Record(0)), printOf(b.Record(b.Len()-1))
 	return func() {
 		if first == s.lastKey {

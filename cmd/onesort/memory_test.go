@@ -39,6 +39,7 @@ var memoryCases = []struct {
 	{"hash-parts", "uniform", "--output-dir dir --overwrite --partitions 300 --partitioner hash", true},
 	{"count", "uniform", "-o out --reduce count", true},
 	{"sum-hot-key", "hot", "-o out --reduce sum", false},
+	{"unique-long-keys", "long", "-o out -k 1 --key-type text --reduce unique", false},
 	{"unique-long-rows", "long", "-o out --reduce unique", false},
 	{"limit", "uniform", "-o out --limit 2000000", false},
 }

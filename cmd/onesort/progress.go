@@ -23,11 +23,11 @@ type sortStatus struct {
 	stderr   io.Writer
 	progress func(job.Progress) // nil if none is shown
 
-	mu       sync.Mutex
-	notices  int
-	bar      *progressbar.ProgressBar
-	last     job.Progress
-	lastLine time.Time
+	mu            sync.Mutex
+	notices       int
+	bar           *progressbar.ProgressBar
+	last, printed job.Progress
+	lastLine      time.Time
 }
 
 func newSortStatus(cmd *cobra.Command, j job.Job, plainLines bool) *sortStatus {
@@ -80,7 +80,7 @@ func (s *sortStatus) printLine(p job.Progress) {
 	defer s.mu.Unlock()
 	if s.last = p; time.Since(s.lastLine) >= time.Second {
 		fmt.Fprintln(s.stderr, "onesort:", describeProgress(p))
-		s.last, s.lastLine = job.Progress{}, time.Now()
+		s.printed, s.lastLine = p, time.Now()
 	}
 }
 
@@ -107,7 +107,7 @@ func (s *sortStatus) finish() {
 	if s.bar != nil {
 		_ = s.bar.Finish()
 	}
-	if s.last != (job.Progress{}) {
+	if s.last != s.printed {
 		fmt.Fprintln(s.stderr, "onesort:", describeProgress(s.last))
 	}
 	if s.notices > maxNotices {

@@ -101,6 +101,9 @@ func limitGarbage(memory int64) {
 	if memory > 0 {
 		debug.SetMemoryLimit(max(memory, minMemory) - code)
 	}
+	if memory > 0 && memory < 2*minMemory {
+		machine.ShedCode()
+	}
 }
 
 // summarize tells of rows that were dropped or changed, asked or not.

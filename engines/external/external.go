@@ -32,7 +32,7 @@ func (Engine) Estimate(size engines.Size, opts engines.Options) engines.Estimate
 	case weight < p.spillAt:
 		return engines.Estimate{Memory: runs.Estimate(size, opts)}
 	}
-	memory := min(weight, p.buffer+p.hold) + 2*kit.Scratch()
+	memory := min(weight, p.buffer+p.hold) + kit.SpillScratch()
 	if opts.Memory > 0 {
 		memory = min(memory, opts.Memory)
 	}

@@ -38,7 +38,7 @@ func (s *sorter) drain(ctx context.Context, dst engines.Sink) error {
 func (s *sorter) mergeUntilFew(ctx context.Context) error {
 	for at := 0; ; at++ {
 		last, _ := s.plan.fanIn(s.onDisk, s.plan.room)
-		excess := len(s.onDisk) - max(last, 2)
+		excess := len(s.onDisk) - max(last, 1)
 		if excess <= 0 {
 			return nil
 		}

@@ -34,8 +34,7 @@ func newPlan(kit *runs.Kit, opts engines.Options) (plan, error) {
 	}
 	p := plan{room: math.MaxInt64 / 4, factor: cmp.Or(spill.Factor, math.MaxInt)}
 	if opts.Memory > 0 {
-		// Reading and spilling overlap, so two sets of workers are at work.
-		p.room = max(opts.Memory-2*kit.Scratch()-kit.Backlog(), opts.Memory/4, 1)
+		p.room = max(opts.Memory-kit.SpillScratch()-kit.Backlog(), opts.Memory/4, 1)
 	}
 	if spill.Buffer > p.room {
 		return plan{}, fmt.Errorf("%w for a sort buffer of %d bytes: there is room for %d", engines.ErrMemory, spill.Buffer, p.room)

@@ -75,7 +75,9 @@ func (s *sorter) store(ctx context.Context, inMemory []*runs.Run) error {
 		if err != nil {
 			return err
 		}
-		s.file = s.kit.NewFile(temp, dir)
+		if s.file, err = s.kit.NewFile(temp, dir); err != nil {
+			return err
+		}
 	}
 	run, err := s.kit.MergeToFile(ctx, inMemory, s.kit.Workers(), s.file)
 	s.onDisk = append(s.onDisk, run)

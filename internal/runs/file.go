@@ -6,10 +6,7 @@ import (
 	"hash/crc32"
 	"io"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/internal/mem"
 	"github.com/onesort/onesort/internal/turn"
 )
 
@@ -19,10 +16,11 @@ import (
 // Each segment is stored behind a label: its stored size, whose top bit says
 // that it is compressed, and a checksum of the bytes and their place.
 type File struct {
-	temp engines.TempFile
-	name string // for messages
-	size int64
-	out  *bufio.Writer
+	temp  engines.TempFile
+	name  string // for messages
+	size  int64
+	out   *bufio.Writer
+	codec codec // set if the sort compresses
 }
 
 const (
@@ -31,8 +29,12 @@ const (
 )
 
 // NewFile stores runs in temp, which lies in the folder dir.
-func (k *Kit) NewFile(temp engines.TempFile, dir string) *File {
-	return &File{temp: temp, name: "spill file in " + dir, out: bufio.NewWriterSize(nil, min(k.scratch/2, 256<<10))}
+func (k *Kit) NewFile(temp engines.TempFile, dir string) (f *File, err error) {
+	f = &File{temp: temp, name: "spill file in " + dir, out: bufio.NewWriterSize(nil, min(k.scratch/2, 256<<10))}
+	if k.opts.Spill.Compress {
+		f.codec, err = newCodec(k.Workers())
+	}
+	return f, err
 }
 
 // Close removes the file.
@@ -55,7 +57,9 @@ func (k *Kit) MergeToFile(ctx context.Context, runs []*Run, workers int, f *File
 		if err != nil {
 			return err
 		}
-		w.compress(part)
+		if k.opts.Spill.Compress {
+			f.codec.compress(w, part)
+		}
 		if err := queue.Await(ctx, b.number-workers+1); err != nil {
 			return err
 		}
@@ -82,23 +86,6 @@ func (k *Kit) appendPart(run, part *Run) error {
 		k.pool.put(s.frame)
 	}
 	return nil
-}
-
-// compress shrinks the segments of run in place, if the sort asks for that.
-func (w *Worker) compress(run *Run) {
-	if !w.kit.opts.Spill.Compress {
-		return
-	}
-	for i := range run.segments {
-		s := &run.segments[i]
-		if len(s.frame.bytes) > frameSize {
-			continue // a second copy of a long record might not fit
-		}
-		w.squeezed = s2.EncodeBetter(mem.Resize(w.squeezed, s2.MaxEncodedLen(frameSize)), s.pages)
-		if len(w.squeezed) < len(s.pages) {
-			s.pages, s.compressed = s.pages[:copy(s.pages, w.squeezed)], true
-		}
-	}
 }
 
 func (f *File) append(s segment) error {

@@ -60,7 +60,10 @@ func spill(t testing.TB, base int64, compress bool) (k *Kit, run *Run, file *spa
 	}
 	k.dismiss(w)
 	file = &sparseFile{base: base}
-	f := k.NewFile(file, "somewhere")
+	f, err := k.NewFile(file, "somewhere")
+	if err != nil {
+		t.Fatal(err)
+	}
 	f.size = base
 	if run, err = k.MergeToFile(t.Context(), made, 1, f); err != nil {
 		t.Fatal(err)

@@ -65,6 +65,15 @@ func (k *Kit) Counters() *engines.Counters { return k.opts.Counters }
 // for sorting, for gathering a block, and for combining or packing it.
 func (k *Kit) Scratch() int64 { return int64(k.opts.Workers) * int64(k.scratch) * 2 }
 
+// SpillScratch is Scratch for a sort that spills: reading and spilling overlap,
+// so two sets of workers are at work, and one may be compressing.
+func (k *Kit) SpillScratch() int64 {
+	if k.opts.Spill.Compress {
+		return 2*k.Scratch() + int64(k.opts.Workers)*compressorMemory
+	}
+	return 2 * k.Scratch()
+}
+
 // KeepInMemory makes the sort fail with [engines.ErrMemory] once its runs no
 // longer fit beside the scratch.
 func (k *Kit) KeepInMemory() {

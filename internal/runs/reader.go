@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/onesort/onesort/internal/mem"
 )
 
@@ -102,7 +100,7 @@ func (r *pageReader) decompress(s segment) (segment, error) {
 	if err != nil {
 		return segment{}, err
 	}
-	pages, err := s2.Decode(f.bytes, s.pages)
+	pages, err := r.run.file.codec.decoder.DecodeAll(s.pages, f.bytes[:0])
 	if err != nil {
 		return segment{}, r.damaged()
 	}
