@@ -12,9 +12,12 @@ const (
 	// value kept, so that a rare stall does not hide everything else.
 	trimShare = 0.1
 
-	// driftShare is the part of a file's spread that is assumed to be drift,
-	// common to all its samples, which no number of them averages out.
-	driftShare = 0.3
+	// A file's samples are cut into at most this many stretches of time.
+	maxStretches = 10
+
+	// driftShare of the spread between a file's stretches is assumed to be
+	// drift that they all have in common, and that averaging does not remove.
+	driftShare = 0.5
 )
 
 // An estimate is a shift from the old side to the new one, and its uncertainty.
@@ -79,7 +82,7 @@ func estimateExact(before, after []float64) estimate {
 // estimatePaired compares samples that were taken in pairs, pairsPerRound to a
 // round. The pairs of a round share a code layout and so are not independent:
 // each round counts once. This is Tukey and McLaughlin's trimmed t-test.
-func estimatePaired(before, after []float64) estimate {
+func estimatePaired(before, after []float64, pairsPerRound int) estimate {
 	scale := scaleFor(before, after)
 	shifts := scale.of(after)
 	for i, was := range scale.of(before) {
@@ -97,15 +100,26 @@ func estimatePaired(before, after []float64) estimate {
 // This is Yuen's trimmed form of Welch's t-test, with an allowance for drift.
 func estimateUnpaired(before, after []float64) estimate {
 	scale := scaleFor(before, after)
-	a, b := trim(scale.of(before)), trim(scale.of(after))
-	va := a.variance * (1 + driftShare*driftShare*float64(len(before)))
-	vb := b.variance * (1 + driftShare*driftShare*float64(len(after)))
+	a, b := trimWithDrift(scale.of(before)), trimWithDrift(scale.of(after))
+	va, vb := a.variance, b.variance
 	return estimate{
 		shift:   b.mean - a.mean,
 		stderr:  math.Sqrt(va + vb),
 		freedom: (va + vb) * (va + vb) / (va*va/a.freedom + vb*vb/b.freedom),
 		scale:   scale,
 	}
+}
+
+// trimWithDrift counts each stretch of consecutive values once, since
+// neighbours share the state of the machine.
+func trimWithDrift(values []float64) trimmed {
+	stretches := make([]float64, min(len(values), maxStretches))
+	for i := range stretches {
+		stretches[i] = median(values[i*len(values)/len(stretches) : (i+1)*len(values)/len(stretches)])
+	}
+	t := trim(stretches)
+	t.variance *= 1 + driftShare*driftShare*float64(len(stretches))
+	return t
 }
 
 // A trimmed mean, with the variance of that mean.

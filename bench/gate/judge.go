@@ -22,21 +22,19 @@ const (
 // A judge applies the gate's rule to one measure at a time.
 type judge struct {
 	falseAlarm, miss float64 // the chance of each error, in one comparison at one look
-	paired           bool
 }
 
-func newJudge(comparisons, looks int, paired bool) judge {
+func newJudge(comparisons, looks int) judge {
 	return judge{
 		falseAlarm: falseAlarmRate / float64(comparisons*looks),
 		miss:       missRate / float64(looks),
-		paired:     paired,
 	}
 }
 
 // Compare judges results that were measured one side after the other.
 func Compare(before, after *Results, policy Policy) *Report {
 	measures := match(before, after, policy)
-	j := newJudge(len(unsettled(measures)), 1, false)
+	j := newJudge(len(unsettled(measures)), 1)
 	return newReport(j.all(measures), problemsOf(before, after))
 }
 
@@ -55,8 +53,8 @@ func (j judge) one(m *measure) Comparison {
 	}
 
 	samples, noun := min(len(m.before), len(m.after)), "a side"
-	if j.paired {
-		samples, noun = samples/pairsPerRound, "rounds"
+	if m.pairs > 0 {
+		samples, noun = samples/m.pairs, "rounds"
 	}
 	c.Exact = samples > 0 && allAgree(m.before) && allAgree(m.after) && (samples >= minSamples || m.declaredExact)
 
@@ -67,8 +65,8 @@ func (j judge) one(m *measure) Comparison {
 	case samples < minSamples:
 		c.Verdict, c.Reason = Undecided, fmt.Sprintf("too few samples: %d %s, where %d are needed", samples, noun, minSamples)
 		return c
-	case j.paired:
-		e = estimatePaired(m.before, m.after)
+	case m.pairs > 0:
+		e = estimatePaired(m.before, m.after, m.pairs)
 	default:
 		e = estimateUnpaired(m.before, m.after)
 	}

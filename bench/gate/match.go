@@ -15,6 +15,7 @@ type measure struct {
 	unit          string
 	declaredExact bool
 	before, after []float64
+	pairs         int // in each round; 0 if the samples are not paired
 
 	// A verdict, with its reason, that no number of samples could alter.
 	settled Verdict

@@ -100,9 +100,9 @@ type terms struct {
 func (p Policy) termsFor(s *series, unit string) terms {
 	// Only this unit, with its spelling in the file, so that ".unit:ns/op" matches.
 	probe := s.first.Clone()
-	probe.Values = []benchfmt.Value{{Unit: unit}}
+	probe.Values = []benchfmt.Value{{Unit: unit, OrigUnit: strings.Replace(unit, "sec/op", "ns/op", 1)}}
 	for _, v := range s.first.Values {
-		if v.Unit == unit {
+		if v.Unit == unit && v.OrigUnit != "" {
 			probe.Values[0] = v
 		}
 	}

@@ -3,6 +3,7 @@ package gate
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -99,6 +100,16 @@ func (r *Results) Parse(name string, text []byte) {
 		r.units[key] = metadata
 	}
 	r.parseRunNotes(name, text)
+}
+
+// Add adds one sample of b.
+func (r *Results) Add(b Benchmark, sample Sample) {
+	result := &benchfmt.Result{Name: benchfmt.Name(b.Name)}
+	result.SetConfig("pkg", b.Package)
+	for _, unit := range slices.Sorted(maps.Keys(sample)) {
+		result.Values = append(result.Values, benchfmt.Value{Value: sample[unit], Unit: unit})
+	}
+	r.add(result)
 }
 
 // Benchmarks lists the benchmarks in order of first appearance.

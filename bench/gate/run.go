@@ -30,6 +30,10 @@ type Sampler interface {
 	// benchmarks and units exist; their values are discarded as a warm-up.
 	Survey(ctx context.Context, side Side) (*Results, error)
 
+	// PairsPerRound says how many pairs of a benchmark share a round, at
+	// least one, given the old side's sample from the survey.
+	PairsPerRound(surveyed Sample) int
+
 	// BeginRound draws afresh whatever would otherwise favour one side for
 	// good, such as code layout, for the benchmarks that are still open.
 	BeginRound(ctx context.Context, open []Benchmark) error
@@ -47,9 +51,6 @@ type Options struct {
 	// Progress, if not nil, is called before each round.
 	Progress func(round, open int)
 }
-
-// pairsPerRound spreads the cost of a new layout over several samples.
-const pairsPerRound = 3
 
 // looks are the rounds after which open benchmarks are judged. Each look is a
 // chance to err, so they are few and fixed. When the budget runs out, a last
@@ -78,7 +79,7 @@ func Run(ctx context.Context, sampler Sampler, options Options) (*Report, error)
 
 	comparisons := r.judge.all(r.measures)
 	if outOfTime && (len(comparisons) == 0 || slices.ContainsFunc(r.open, r.undecided)) {
-		r.problems = append(r.problems, fmt.Sprintf("the budget of %v ran out; raise it, or select fewer benchmarks", r.Budget))
+		r.problems = append(r.problems, "the time budget ran out; raise --budget, or select fewer benchmarks with --bench")
 	}
 	report := newReport(comparisons, r.problems)
 	report.Paired = true
@@ -108,11 +109,11 @@ func (r *run) survey(ctx context.Context) error {
 	}
 	r.problems = problemsOf(before, after)
 	r.measures = match(before, after, r.Policy)
-	r.judge = newJudge(len(unsettled(r.measures)), len(looks), true)
+	r.judge = newJudge(len(unsettled(r.measures)), len(looks))
 
 	r.of = map[Benchmark][]*measure{}
 	for _, m := range unsettled(r.measures) {
-		m.before, m.after = nil, nil
+		m.before, m.after, m.pairs = nil, nil, r.sampler.PairsPerRound(before.Sample(m.Benchmark))
 		if r.of[m.Benchmark] == nil {
 			r.open = append(r.open, m.Benchmark)
 		}
@@ -162,7 +163,7 @@ func (r *run) round(ctx context.Context) error {
 
 // takePairs adds a whole round to the measures of b, or nothing.
 func (r *run) takePairs(ctx context.Context, b Benchmark) error {
-	var pairs [pairsPerRound][2]Sample
+	pairs := make([][2]Sample, r.of[b][0].pairs)
 	for i := range pairs {
 		first := Side(r.random.IntN(2))
 		for _, side := range []Side{first, 1 - first} {

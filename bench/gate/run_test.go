@@ -35,8 +35,10 @@ func (m *machine) run(t *testing.T, seed uint64, policy Policy) *Report {
 }
 
 func (m *machine) Survey(context.Context, Side) (*Results, error) {
-	return parse("survey", "BenchmarkA 1 1 ns/op\nBenchmarkB 1 1 ns/op\n"), nil
+	return parse("survey", "BenchmarkA 1 0.06 sec/op\nBenchmarkB 1 0.06 sec/op\n"), nil
 }
+
+func (*machine) PairsPerRound(Sample) int { return 3 }
 
 func (m *machine) BeginRound(context.Context, []Benchmark) error {
 	m.luck = [2]float64{m.layout * m.random.NormFloat64(), m.layout * m.random.NormFloat64()}
@@ -65,7 +67,7 @@ func (m *machine) count(t *testing.T, runs int, policy Policy) map[Verdict]int {
 func TestOnlyUndecidedBenchmarksAreSampledFurther(t *testing.T) {
 	m := &machine{noise: map[string]float64{"B": 0.2}}
 	expect(t, m.run(t, 1, defaults), Pass, "")
-	if first := looks[0] * pairsPerRound * 2; m.samples["A"] != first || m.samples["B"] <= first {
+	if first := looks[0] * 3 * 2; m.samples["A"] != first || m.samples["B"] <= first {
 		t.Errorf("samples: %v; want %d of A, and more of B", m.samples, first)
 	}
 }
@@ -96,7 +98,7 @@ func TestTwiceTheThresholdRarelyPasses(t *testing.T) {
 func TestASpentBudgetIsNoPass(t *testing.T) {
 	expect(t, (&machine{budget: 15}).run(t, 1, defaults), Undecided, "too few samples")
 	noisy := &machine{budget: 100, noise: map[string]float64{"B": 1}}
-	expect(t, noisy.run(t, 1, defaults), Undecided, "budget of 1h0m0s ran out")
+	expect(t, noisy.run(t, 1, defaults), Undecided, "budget ran out")
 	noisy.slowdowns = map[string]float64{"A": 0.2}
 	expect(t, noisy.run(t, 1, defaults), Regression, "1 undecided")
 }

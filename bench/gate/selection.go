@@ -7,32 +7,58 @@ import (
 	"strings"
 )
 
-// A Selection picks benchmarks by name. The zero value picks them all.
-type Selection struct{ levels []*regexp.Regexp }
+// A Selection picks benchmarks by name.
+type Selection struct {
+	alternatives [][]*regexp.Regexp // each has an expression for each level of a name
+}
 
-// ParseSelection reads a pattern as go test -bench does: each part between
-// slashes must match that part of a name.
+// ParseSelection reads a pattern as go test -bench does. Outside brackets, "|"
+// parts alternatives, and "/" parts the expressions for the levels of a name.
 func ParseSelection(pattern string) (Selection, error) {
 	var s Selection
-	for level := range strings.SplitSeq(pattern, "/") {
-		re, err := regexp.Compile(level)
-		if err != nil {
-			return Selection{}, fmt.Errorf("benchmark pattern %q: %w", pattern, err)
+	for _, alternative := range splitOutsideBrackets(pattern, '|') {
+		var levels []*regexp.Regexp
+		for _, level := range splitOutsideBrackets(alternative, '/') {
+			re, err := regexp.Compile(level)
+			if err != nil {
+				return Selection{}, fmt.Errorf("benchmark pattern %q: %w", pattern, err)
+			}
+			levels = append(levels, re)
 		}
-		s.levels = append(s.levels, re)
+		s.alternatives = append(s.alternatives, levels)
 	}
 	return s, nil
+}
+
+func splitOutsideBrackets(pattern string, separator byte) []string {
+	var parts []string
+	start, depth := 0, 0
+	for i := 0; i < len(pattern); i++ {
+		switch c := pattern[i]; {
+		case c == '\\':
+			i++
+		case c == '(' || c == '[':
+			depth++
+		case c == ')' || c == ']':
+			depth--
+		case c == separator && depth == 0:
+			parts, start = append(parts, pattern[start:i]), i+1
+		}
+	}
+	return append(parts, pattern[start:])
 }
 
 // Has reports whether the selection picks b.
 func (s Selection) Has(b Benchmark) bool {
 	stem, _ := b.SplitName()
-	return s.matches("Benchmark"+stem) || s.matches("Benchmark"+b.Name)
+	return slices.ContainsFunc(s.alternatives, func(levels []*regexp.Regexp) bool {
+		return matchLevels(levels, stem) || matchLevels(levels, b.Name)
+	})
 }
 
-func (s Selection) matches(name string) bool {
-	parts := strings.Split(name, "/")
-	for i, level := range s.levels {
+func matchLevels(levels []*regexp.Regexp, name string) bool {
+	parts := strings.Split("Benchmark"+name, "/")
+	for i, level := range levels {
 		if i >= len(parts) || !level.MatchString(parts[i]) {
 			return false
 		}

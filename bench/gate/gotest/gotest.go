@@ -37,6 +37,7 @@ type Sampler struct {
 	bench    string
 	scratch  string
 	binaries []binary
+	sessions [2]*Session // by side, for the benchmark sampled last
 }
 
 type binary struct {
@@ -113,7 +114,19 @@ func relativePatterns(dir string, patterns []string) ([]string, error) {
 }
 
 // Close removes the checkout and the binaries.
-func (s *Sampler) Close() error { return os.RemoveAll(s.scratch) }
+func (s *Sampler) Close() error {
+	s.endSessions()
+	return os.RemoveAll(s.scratch)
+}
+
+func (s *Sampler) endSessions() {
+	for side, session := range s.sessions {
+		if session != nil {
+			session.Close()
+			s.sessions[side] = nil
+		}
+	}
+}
 
 // Survey implements [gate.Sampler].
 func (s *Sampler) Survey(ctx context.Context, side gate.Side) (*gate.Results, error) {
@@ -135,8 +148,21 @@ func (s *Sampler) Survey(ctx context.Context, side gate.Side) (*gate.Results, er
 	return results, nil
 }
 
+// A round takes several pairs of a quick benchmark, to spread the cost of its
+// new layout: as many as run for roundSeconds a side, up to MaxPairs.
+const (
+	MaxPairs     = 10
+	roundSeconds = 0.2
+)
+
+// PairsPerRound implements [gate.Sampler].
+func (*Sampler) PairsPerRound(surveyed gate.Sample) int {
+	return int(min(max(roundSeconds/surveyed["sec/op"], 1), MaxPairs))
+}
+
 // BeginRound implements [gate.Sampler].
 func (s *Sampler) BeginRound(ctx context.Context, open []gate.Benchmark) error {
+	s.endSessions()
 	return link(ctx, slices.DeleteFunc(slices.Clone(s.binaries), func(bin binary) bool {
 		return !slices.ContainsFunc(open, func(b gate.Benchmark) bool { return b.Package == bin.ImportPath })
 	}))
@@ -144,18 +170,21 @@ func (s *Sampler) BeginRound(ctx context.Context, open []gate.Benchmark) error {
 
 // Sample implements [gate.Sampler].
 func (s *Sampler) Sample(ctx context.Context, side gate.Side, b gate.Benchmark) (gate.Sample, error) {
-	i := slices.IndexFunc(s.binaries, func(bin binary) bool { return bin.side == side && bin.ImportPath == b.Package })
-	if i < 0 {
-		return nil, fmt.Errorf("no package %s", b.Package)
+	if slices.ContainsFunc(s.sessions[:], func(session *Session) bool { return session != nil && session.benchmark != b }) {
+		s.endSessions()
 	}
-	bin := s.binaries[i]
-	text, err := bin.Run(ctx, bin.path, b)
-	if err != nil {
-		return nil, err
+	if s.sessions[side] == nil {
+		i := slices.IndexFunc(s.binaries, func(bin binary) bool { return bin.side == side && bin.ImportPath == b.Package })
+		if i < 0 {
+			return nil, fmt.Errorf("no package %s", b.Package)
+		}
+		session, err := s.binaries[i].Start(ctx, s.binaries[i].path, b)
+		if err != nil {
+			return nil, err
+		}
+		s.sessions[side] = session
 	}
-	var results gate.Results
-	results.Parse(b.Name, text)
-	return results.Sample(b), nil
+	return s.sessions[side].Sample()
 }
 
 func link(ctx context.Context, binaries []binary) error {

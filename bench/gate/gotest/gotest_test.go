@@ -24,6 +24,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"runtime"
 	"testing"
 )
 
@@ -33,10 +34,27 @@ func BenchmarkCost(b *testing.B) {
 		log, _ := os.OpenFile(os.Getenv("ADDRESSES"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 		fmt.Fprintln(log, reflect.ValueOf(fmt.Sprint).Pointer()-reflect.ValueOf(os.Getenv).Pointer())
 		b.ReportMetric(7, "ns/op")
+		if runtime.GOOS == "linux" && runtime.NumCPU() > 1 {
+			b.Fatal("not pinned")
+		}
 	})
 }
 
 func BenchmarkBroken(b *testing.B) { b.Fatal("out of cheese") }
+`
+
+// This one, in the external test package, survives only the survey.
+const crashing = `package p_test
+
+import "testing"
+
+var runs int
+
+func BenchmarkCrash(b *testing.B) {
+	if runs++; runs > 2 {
+		panic("out of crackers")
+	}
+}
 `
 
 type repository struct {
@@ -54,6 +72,7 @@ func newRepository(t *testing.T) repository {
 	r.git("init", "--initial-branch=main")
 	r.write("go.mod", "module example.com/p\n")
 	r.write("p_test.go", benchmarks)
+	r.write("x_test.go", crashing)
 	r.setCost("100")
 	r.commit()
 	return r
@@ -101,7 +120,7 @@ func (r repository) snapshot() map[string]string {
 }
 
 func (r repository) config() Config {
-	return Config{Dir: filepath.Join(r.dir, "module"), Base: "main", Flags: []string{"-tags", "tagged", "-benchtime", "1x"}}
+	return Config{Dir: filepath.Join(r.dir, "module"), Base: "main", Flags: []string{"-tags", "tagged", "-benchtime", "1x", "-cpu", "1"}}
 }
 
 func TestAWorkTreeAgainstItsMergeBase(t *testing.T) {
@@ -130,7 +149,7 @@ func TestAWorkTreeAgainstItsMergeBase(t *testing.T) {
 		t.Error(err)
 	}
 
-	for _, want := range []string{"+20.0%", "REGRESSION: 1 regressed, 1 passed", "BenchmarkBroken", "out of cheese"} {
+	for _, want := range []string{"+20.0%", "1 regressed, 1 undecided, 1 passed", "out of cheese", "out of crackers"} {
 		if !strings.Contains(report.Text(), want) {
 			t.Errorf("want %q in\n%s", want, report.Text())
 		}

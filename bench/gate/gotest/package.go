@@ -12,19 +12,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/onesort/onesort/bench/gate"
 )
 
 // defaultBenchtime is short, because many samples close together in time say
 // more than a few long ones.
-const defaultBenchtime = "-test.benchtime=20ms"
+const defaultBenchtime = "-test.benchtime=10ms"
 
 // A Package is a Go package that has benchmarks.
 type Package struct {
 	ImportPath string
 	Dir        string
-	flags      testFlags
+
+	flags     testFlags
+	functions map[string][]string // its benchmarks, by the package clause of their files
 }
 
 // List finds the packages with benchmarks that patterns name, as seen from dir.
@@ -54,16 +54,12 @@ func List(ctx context.Context, dir string, patterns, goTestFlags []string) ([]Pa
 		if err := decoder.Decode(&listed); err != nil {
 			return nil, fmt.Errorf("go list: %w", err)
 		}
-		for _, file := range slices.Concat(listed.TestGoFiles, listed.XTestGoFiles) {
-			source, err := os.ReadFile(filepath.Join(listed.Dir, file))
-			if err != nil {
-				return nil, err
-			}
-			if bytes.Contains(source, []byte("func Benchmark")) {
-				listed.flags = flags
-				packages = append(packages, listed.Package)
-				break
-			}
+		listed.flags = flags
+		if listed.functions, err = findBenchmarks(listed.Dir, slices.Concat(listed.TestGoFiles, listed.XTestGoFiles)); err != nil {
+			return nil, err
+		}
+		if len(listed.functions) > 0 {
+			packages = append(packages, listed.Package)
 		}
 	}
 	return packages, nil
@@ -72,34 +68,48 @@ func List(ctx context.Context, dir string, patterns, goTestFlags []string) ([]Pa
 // Link writes the package's test binary to path, with its functions in the
 // order that layout seeds. Layout 0 is the linker's usual order.
 func (p Package) Link(ctx context.Context, path string, layout int32) error {
+	overlay, err := p.writeOverlay(path)
+	if err != nil {
+		return err
+	}
 	// Leaving out debugging information halves the time to link.
 	ldflags := fmt.Sprintf("-ldflags=%s -s -w -randlayout=%d", p.flags.ldflags, layout)
-	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", path, ldflags}, p.flags.build, []string{p.ImportPath})
+	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", path, "-overlay", overlay, ldflags}, p.flags.build, []string{p.ImportPath})
 	cmd := command(ctx, p.Dir, "go", args...)
 	keepLitterBeside(cmd, path)
-	_, err := output(cmd)
+	_, err = output(cmd)
 	return err
 }
 
 // RunAll runs the benchmarks that match pattern, in the test binary at path.
 // It returns what they printed, even if one failed.
 func (p Package) RunAll(ctx context.Context, path, pattern string) ([]byte, error) {
-	// In verbose output a benchmark's own printing cannot split its result line.
-	args := append([]string{"-test.run=^$", "-test.v", "-test.bench=" + pattern, defaultBenchtime}, p.flags.run...)
-	var stderr bytes.Buffer
-	cmd := command(ctx, p.Dir, path, args...)
-	cmd.Stderr = &stderr
-	keepLitterBeside(cmd, path)
-	stdout, err := cmd.Output()
-	if err != nil {
-		err = fmt.Errorf("%w: %s", err, explainFailure(stdout, stderr.Bytes()))
+	var stdout, stderr bytes.Buffer
+	cmd := p.testCommand(ctx, path, "-test.run=^$", "-test.bench="+pattern)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := p.start(cmd); err != nil {
+		return nil, err
 	}
-	return stdout, err
+	if err := cmd.Wait(); err != nil {
+		return stdout.Bytes(), fmt.Errorf("%w: %s", err, explainFailure(stdout.Bytes(), stderr.Bytes()))
+	}
+	return stdout.Bytes(), nil
 }
 
-// Run is like RunAll for a single benchmark.
-func (p Package) Run(ctx context.Context, path string, b gate.Benchmark) ([]byte, error) {
-	return p.RunAll(ctx, path, patternFor(b))
+// start keeps both sides of a run with -cpu 1 on the same processor. Two virtual
+// processors can differ in speed, and calls between them are slow and erratic.
+func (p Package) start(cmd *exec.Cmd) error {
+	if slices.Contains(p.flags.run, "-test.cpu=1") {
+		return startPinned(cmd)
+	}
+	return cmd.Start()
+}
+
+func (p Package) testCommand(ctx context.Context, path string, args ...string) *exec.Cmd {
+	// In verbose output a benchmark's own printing cannot split its result line.
+	cmd := command(ctx, p.Dir, path, slices.Concat(args, []string{"-test.v", defaultBenchtime}, p.flags.run)...)
+	keepLitterBeside(cmd, path)
+	return cmd
 }
 
 // keepLitterBeside puts cmd's temporary files in the folder of a test binary,
