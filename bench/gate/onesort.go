@@ -27,7 +27,7 @@ func (r *Results) parseRunNotes(name string, text []byte) {
 		if !slices.Contains([]results.Failure{"", results.Missing, results.Unsupported}, c.Failure) {
 			r.problemf("%s: %v: %s (%s)", name, c.ID, c.Failure, c.Detail)
 		}
-		if s := r.series[Benchmark{Name: c.ID.String()}]; s != nil {
+		if s := r.series[Benchmark{Name: c.String()}]; s != nil {
 			s.conditions["dataset"] = []string{run.Workload(c.Workload).Fingerprint}
 			s.conditions["cpus"] = []string{strconv.Itoa(run.Machine.CPUs)}
 		}

@@ -79,7 +79,7 @@ func markdownTable(rows [][]string) string {
 func escapeMarkdown(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if strings.ContainsRune("\\`*_[]<>|&~$#@!:", r) {
+		if strings.ContainsRune("\\`*_[]<>|&~$#@", r) {
 			out.WriteByte('\\')
 		}
 		out.WriteRune(r)

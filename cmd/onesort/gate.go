@@ -29,7 +29,8 @@ type gateFlags struct {
 	budget                     time.Duration
 	json, markdown, progress   bool
 
-	deadline time.Time // when the budget ends
+	selection gate.Selection // --bench, parsed
+	deadline  time.Time      // when the budget ends
 }
 
 func gateCommand() *cobra.Command {
@@ -83,6 +84,9 @@ func (g *gateFlags) judge(cmd *cobra.Command, args []string) (*gate.Report, erro
 	if err != nil {
 		return nil, err
 	}
+	if g.selection, err = gate.ParseSelection(g.bench); err != nil {
+		return nil, err
+	}
 	g.deadline = time.Now().Add(g.budget)
 
 	switch {
@@ -113,16 +117,14 @@ func (g *gateFlags) readPolicy(cmd *cobra.Command) (policy gate.Policy, err erro
 }
 
 func (g *gateFlags) judgeFiles(paths []string, policy gate.Policy) (*gate.Report, error) {
-	selection, err := gate.ParseSelection(g.bench)
-	if err != nil {
-		return nil, err
-	}
 	var sides [2]*gate.Results
 	for i, path := range paths {
-		if sides[i], err = gate.ReadFile(path); err != nil {
+		results, err := gate.ReadFile(path)
+		if err != nil {
 			return nil, err
 		}
-		sides[i].Select(selection)
+		results.Select(g.selection)
+		sides[i] = results
 	}
 	return gate.Compare(sides[gate.Old], sides[gate.New], policy), nil
 }
@@ -146,13 +148,12 @@ func (g *gateFlags) judgeBinaries(cmd *cobra.Command, paths [2]string, policy ga
 	if !(g.scale > 0) {
 		return nil, errors.New("--scale must be more than zero")
 	}
-	selection, selectionErr := gate.ParseSelection(g.bench)
 	workloads, suiteErr := suite.Named(g.suite)
 	cache, cacheErr := dataset.DefaultCache()
-	if err := errors.Join(selectionErr, suiteErr, cacheErr); err != nil {
+	if err := errors.Join(suiteErr, cacheErr); err != nil {
 		return nil, err
 	}
-	sampler, err := binaries.New(paths, workloads.Scaled(g.scale), selection, cache)
+	sampler, err := binaries.New(paths, workloads.Scaled(g.scale), g.selection, cache)
 	if err != nil {
 		return nil, err
 	}
