@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/onesort/onesort/bench/enginebench"
 	"github.com/onesort/onesort/conformance"
+	"github.com/onesort/onesort/engines/parallel"
 	"github.com/onesort/onesort/job"
 
 	"example.com/extsort"
@@ -14,6 +16,10 @@ import (
 
 func TestConformance(t *testing.T) {
 	conformance.Test(t, extsort.Engine{})
+}
+
+func BenchmarkSort(b *testing.B) {
+	enginebench.Run(b, extsort.Engine{}, parallel.Engine{})
 }
 
 func ExampleEngine() {
