@@ -100,7 +100,7 @@ func (w *Worker) sortSplit(ctx context.Context, b *engines.Batch) (made []*Run, 
 // sortable returns how many records of b, from the one at from, to sort at once.
 func (k *Kit) sortable(b *engines.Batch, from int) int {
 	left := b.Len() - from
-	most := k.scratch / radix.RecordCost
+	most := min(k.scratch/radix.RecordCost, radix.MaxRecords)
 	n := left / ((left + most - 1) / most)
 	if k.opts.Combine == nil || len(b.Data) <= k.scratch {
 		return n
