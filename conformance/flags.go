@@ -3,13 +3,13 @@ package conformance
 import (
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/decimal"
 	"github.com/onesort/onesort/job"
 )
 
@@ -24,7 +24,7 @@ func parseFlags(line string) (job.Job, error) {
 	flags.StringVarP(&j.Output, "output", "o", "", "")
 	flags.StringVar(&j.OutputDir, "output-dir", "", "")
 	flags.BoolVar(&j.Overwrite, "overwrite", false, "")
-	flags.IntVar(&j.Partitions, "partitions", 0, "")
+	flags.Var(decimal.Flag(&j.Partitions, 0), "partitions", "")
 	flags.Func("partitioner", "", choice(&j.Partitioner, map[string]job.Partitioner{"range": job.Range, "hash": job.Hash}))
 
 	flags.StringVarP(&j.Key, "key", "k", "", "")
@@ -36,14 +36,14 @@ func parseFlags(line string) (job.Job, error) {
 		"all": nil, "count": job.Count, "sum": job.Sum, "unique": job.Unique,
 	}))
 	flags.Func("limit", "", func(s string) error {
-		n, err := strconv.ParseUint(s, 10, 63)
-		j.Limit = new(int64(n))
+		n, err := decimal.Parse[int64](s)
+		j.Limit = &n
 		return err
 	})
 
 	flags.StringVar(&j.Separator, "separator", "", "")
 	flags.BoolFunc("header", "", choice(&j.Header, map[string]*bool{"true": new(true), "false": new(false)}))
-	flags.IntVar(&j.Skip, "skip", 0, "")
+	flags.Var(decimal.Flag(&j.Skip, 0), "skip", "")
 	flags.StringVar(&j.Thousands, "thousands", "", "")
 	flags.Func("missing", "", choice(&j.Missing, map[string]job.Missing{
 		"error": job.MissingError, "skip": job.MissingSkip, "zero": job.MissingZero,
@@ -51,7 +51,7 @@ func parseFlags(line string) (job.Job, error) {
 	flags.StringVar(&j.BadRows, "bad-rows", "", "")
 	flags.StringVar(&j.MaxBadRows, "max-bad-rows", "", "")
 
-	flags.IntVar(&j.Workers, "workers", 0, "")
+	flags.Var(decimal.Flag(&j.Workers, 0), "workers", "")
 	flags.Func("memory", "", size(&j.Memory))
 	flags.Func("split-size", "", size(&j.SplitSize))
 	flags.Func("sort-buffer", "", size(&j.Spill.Buffer))

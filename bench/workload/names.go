@@ -1,12 +1,9 @@
 package workload
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/dustin/go-humanize"
 )
 
 // NameValue makes text fit to be a value in a benchmark's name, where a space
@@ -40,13 +37,4 @@ func abbreviate(n, base int64, prefixes string) string {
 		n, suffix = n/base, string(prefix)
 	}
 	return strconv.FormatInt(n, 10) + suffix
-}
-
-// ParseCount reads a number of rows, such as "20000000", "20M" or "2.5k".
-func ParseCount(text string) (int64, error) {
-	n, err := humanize.ParseBytes(text) // its plain prefixes are powers of 1000
-	if err != nil || n == 0 || n > 1<<62 {
-		return 0, fmt.Errorf("%q is not a number of rows, such as 500k or 20M", text)
-	}
-	return int64(n), nil
 }

@@ -26,14 +26,6 @@ func TestNameValue(t *testing.T) {
 	}
 }
 
-func TestParseCount(t *testing.T) {
-	for text, want := range map[string]int64{"20M": 20e6, "2.5k": 2500, "1234": 1234, "0": 0, "-1": 0, "many": 0} {
-		if got, err := ParseCount(text); got != want || (err == nil) != (want > 0) {
-			t.Errorf("ParseCount(%q) = %d, %v; want %d", text, got, err, want)
-		}
-	}
-}
-
 func TestGrid(t *testing.T) {
 	got, err := Grid{Base: Workload{Text: true}, Shapes: []string{"a", "b"}, Rows: []int64{1}, Workers: []int{1, 2}}.Workloads()
 	want := []Workload{

@@ -19,6 +19,7 @@ import (
 	"github.com/onesort/onesort/bench/suite"
 	"github.com/onesort/onesort/bench/workload"
 	"github.com/onesort/onesort/gen"
+	"github.com/onesort/onesort/internal/decimal"
 	"github.com/onesort/onesort/peers"
 )
 
@@ -53,7 +54,7 @@ func (b *benchFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&b.grid.Files, "input", nil, "your own `FILE` or folder (repeatable)")
 	flags.StringSliceVar(&b.grid.Shapes, "shape", []string{gen.DefaultShape}, "`SHAPES` of generated data, as in gen")
 	flags.StringSliceVar(&b.rows, "rows", []string{"5M"}, "`COUNTS` of generated rows")
-	flags.Uint64Var(&b.grid.Base.Seed, "seed", workload.DefaultSeed, "of generated data, and of the samples' order")
+	flags.Var(decimal.Flag(&b.grid.Base.Seed, workload.DefaultSeed), "seed", "of generated data, and of the samples' order")
 	flags.StringVar(&b.grid.Base.Key, "key", "", "the key's `COLUMN`; generated data has text keys in 1 and int keys in 2")
 	addChoice(cmd, &b.grid.Base.Text, "key-type", "int|text", "how keys compare", false, true)
 	flags.StringSliceVar(&b.memory, "memory", nil, "`SIZES` to cap the process at")
@@ -66,7 +67,7 @@ func (b *benchFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&b.commands, "exec", nil, "also a shell `COMMAND` that sorts $IN to $OUT (repeatable)")
 	addChoice(cmd, &b.choice.AnyTies, "ties", "stable|any", "the order of equal keys that those two are held to", false, true)
 
-	flags.IntVar(&b.count, "count", 10, "samples of each case; unless this is given, slow programs get fewer")
+	flags.Var(decimal.Flag(&b.count, 10), "count", "samples of each case; unless this is given, slow programs get fewer")
 	flags.DurationVar(&b.budget, "budget", 0, "time for one case's samples, in place of the suite's")
 	flags.DurationVar(&b.timeout, "timeout", 10*time.Minute, "time for one sample")
 	flags.StringVarP(&b.output, "output", "o", "", "write the samples to `FILE`")
@@ -137,9 +138,12 @@ func (b *benchFlags) cases(flags *pflag.FlagSet) (suite.Suite, error) {
 	}
 	grid := b.grid
 	for _, text := range b.rows {
-		rows, err := workload.ParseCount(text)
+		rows, err := decimal.Parse[int64](text)
 		if err != nil {
-			return suite.Suite{}, fmt.Errorf("--rows: %w", err)
+			return suite.Suite{}, fmt.Errorf("--rows %q: %w", text, err)
+		}
+		if rows == 0 {
+			return suite.Suite{}, errors.New("--rows must be 1 or more")
 		}
 		grid.Rows = append(grid.Rows, rows)
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/onesort/onesort/conformance"
+	"github.com/onesort/onesort/internal/decimal"
 )
 
 func init() { commands = append(commands, conformCommand) }
@@ -50,7 +51,7 @@ engine file declares. The exit status is 0 if all pass, and 1 if not.`,
 	flags.StringVar(&c.pattern, "run", "", "only the cases whose group/name holds a match of `REGEXP`")
 	flags.StringVar(&c.cases, "cases", "", "run the files `DIR`/GROUP/NAME.txtar in place of the built-in cases")
 	flags.DurationVar(&c.suite.Timeout, "timeout", conformance.DefaultTimeout, "time after which a case counts as hung")
-	flags.IntVar(&c.suite.Parallel, "parallel", 0, "run `N` cases at once (default one per CPU, up to 4)")
+	flags.Var(decimal.Flag(&c.suite.Parallel, 0), "parallel", "run `N` cases at once (default one per CPU, up to 4)")
 	flags.BoolVar(&c.json, "json", false, "print the report as JSON")
 	flags.StringVar(&c.junit, "junit", "", "also write JUnit XML to `FILE`")
 	flags.StringVar(&c.markdown, "markdown", "", "also write the tables to `FILE` as Markdown")

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/onesort/onesort/gen"
+	"github.com/onesort/onesort/internal/decimal"
 )
 
 func init() { commands = append(commands, genCommand) }
@@ -19,8 +20,8 @@ func genCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gen",
 		Short: "Write a reproducible goods-visit data set",
-		Example: `  onesort gen --rows 20000000 --shape zipf --seed 1 -o visits.tsv
-  onesort gen --rows 1000 --from 5000000    # a stretch from the middle of it`,
+		Example: `  onesort gen --rows 20M --shape zipf --seed 1 -o visits.tsv
+  onesort gen --rows 1000 --from 5M    # a stretch from the middle of it`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if output == "" {
@@ -39,9 +40,9 @@ func genCommand() *cobra.Command {
 
 	flags := cmd.Flags()
 	flags.StringVar(&spec.Shape, "shape", gen.DefaultShape, "kind of data")
-	flags.Int64Var(&spec.Rows, "rows", 1_000_000, "rows to write")
-	flags.Uint64Var(&spec.Seed, "seed", 1, "each seed gives different data")
-	flags.Int64Var(&spec.From, "from", 0, "number of the first row, from 0")
+	flags.Var(decimal.Flag(&spec.Rows, 1_000_000), "rows", "rows to write")
+	flags.Var(decimal.Flag(&spec.Seed, 1), "seed", "each seed gives different data")
+	flags.Var(decimal.Flag(&spec.From, 0), "from", "number of the first row, from 0")
 	flags.StringVarP(&output, "output", "o", "", "write to `FILE` in place of stdout")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("shape", cobra.FixedCompletions(completions, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd

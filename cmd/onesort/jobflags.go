@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/decimal"
 	"github.com/onesort/onesort/job"
 )
 
@@ -30,16 +31,16 @@ func (f *jobFlags) addResultFlags(cmd *cobra.Command) {
 	flags.StringVar(&j.Value, "value", "", "write `COL` beside the key (default the first other column)")
 	addChoice(cmd, &j.KeyType, "key-type", "int|text", "compare keys as 64-bit integers or as bytes", engines.Int, engines.Text)
 	flags.BoolVarP(&j.Reverse, "reverse", "r", false, "largest key first; equal keys still keep input order")
-	flags.Int64Var(&f.limit, "limit", 0, "write only the first `N` rows")
+	flags.Var(decimal.Flag(&f.limit, 0), "limit", "write only the first `N` rows")
 	flags.BoolVar(&j.KeepLine, "keep-line", false, "write whole input rows, under their header")
 	addChoice(cmd, &j.Reduce, "reduce", "all|count|sum|unique", "per key: every value, the row count, the sum or the first value",
 		nil, job.Count, job.Sum, job.Unique)
-	flags.IntVar(&j.Partitions, "partitions", 1, "`R` part files in the output folder")
+	flags.Var(decimal.Flag(&j.Partitions, 1), "partitions", "`R` part files in the output folder")
 	addChoice(cmd, &j.Partitioner, "partitioner", "range|hash", "cut parts by rank, or as Hadoop's hash does", job.Range, job.Hash)
 
 	flags.StringVar(&j.Separator, "separator", "", "the input's column separator `S` (default found)")
 	flags.BoolVar(&f.header, "header", false, "whether each file starts with a header (default found)")
-	flags.IntVar(&j.Skip, "skip", 0, "pass over `N` lines at the top of each file")
+	flags.Var(decimal.Flag(&j.Skip, 0), "skip", "pass over `N` lines at the top of each file")
 	flags.StringVar(&j.Thousands, "thousands", "", "the digit-group separator `C`, or none")
 	addChoice(cmd, &j.Missing, "missing", "error|skip|zero", "what becomes of a row whose int is empty, NULL or the like",
 		job.MissingError, job.MissingSkip, job.MissingZero)
@@ -52,7 +53,7 @@ func (f *jobFlags) addResultFlags(cmd *cobra.Command) {
 func (f *jobFlags) addResourceFlags(cmd *cobra.Command) {
 	j, flags := &f.fields, cmd.Flags()
 	flags.Var(&f.memory, "memory", "cap on the whole process, from 32M up (default half of what is available)")
-	flags.IntVar(&j.Workers, "workers", 0, "keep up to `N` goroutines busy (default one per CPU)")
+	flags.Var(decimal.Flag(&j.Workers, 0), "workers", "keep up to `N` goroutines busy (default one per CPU)")
 	flags.StringVar(&j.Spill.Dir, "temp-dir", "", "spill to `DIR` (default a temp folder on disk)")
 	flags.BoolVar(&j.Spill.Compress, "compress-spills", false, "compress spill data")
 	_ = cmd.MarkFlagDirname("temp-dir") // the flag exists

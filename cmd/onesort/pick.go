@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/onesort/onesort/bench/pick"
+	"github.com/onesort/onesort/internal/decimal"
 )
 
 func init() { commands = append(commands, pickCommand) }
@@ -28,12 +29,12 @@ func pickCommand() *cobra.Command {
 peak memory and temp space, and prints the command to run. It takes the flags
 of sort, and writes no output file. The exit status is 1 if no engine fits.`,
 		Example: `  onesort pick --memory 256M visits.tsv
-  onesort pick --rows 2000000000 --memory 4G --json sample.tsv`,
+  onesort pick --rows 2G --memory 4G --json sample.tsv`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.Int64Var(&f.rows, "rows", 0, "predict for `N` rows like the input's (default the input itself)")
+	flags.Var(decimal.Flag(&f.rows, 0), "rows", "predict for `N` rows like the input's (default the input itself)")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	f.addResourceFlags(cmd)
 	flags.StringVarP(&f.fields.Output, "output", "o", "", "the `FILE` that the sort is to write")
