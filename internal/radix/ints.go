@@ -18,7 +18,7 @@ func (s *Sorter) sortInts(t *table, keys []int64, values []engines.Span) ([]int6
 	for i, key := range keys {
 		words[i] = w.word(uint64(key)^flip, uint64(i))
 	}
-	sortWords(words, t.spare, w.width)
+	sortWords(words, t.spare, 0, w.width)
 
 	sortedKeys, sortedValues := mem.As[int64](words)[:len(words)], mem.As[engines.Span](t.spare)[:len(words)]
 	if w.dropped > 0 {
@@ -41,7 +41,7 @@ func sortLowBits(t *table, keys []int64, flip uint64) {
 			loaded[i] = uint64(keys[word&positionMask]) ^ flip
 		}
 		if w := repack(tied, loaded); w.width > 0 {
-			sortWords(tied, t.spare, w.width)
+			sortWords(tied, t.spare, 0, w.width)
 		}
 	}
 }

@@ -41,7 +41,22 @@ var textKeys = map[string]func(r *rand.Rand, i int) string{
 	},
 }
 
+// lowBitKeys vary in so many low bits of each byte, under high bits that
+// depend on the place.
+func lowBitKeys(bits int) func(*rand.Rand, int) engines.Record {
+	return func(r *rand.Rand, _ int) engines.Record {
+		key := make([]byte, r.IntN(20))
+		for i := range key {
+			key[i] = byte(i*i<<bits | []int{0, 0, 1<<bits - 1, r.IntN(1 << bits)}[r.IntN(4)])
+		}
+		return engines.Record{Text: key}
+	}
+}
+
 func TestSortMatchesAStableSort(t *testing.T) {
+	for bits := range 9 {
+		testShape(t, fmt.Sprint(bits, " low bits"), engines.Text, lowBitKeys(bits))
+	}
 	for name, key := range intKeys {
 		testShape(t, name, engines.Int, func(r *rand.Rand, i int) engines.Record { return engines.Record{Int: key(r, i)} })
 	}

@@ -2,19 +2,13 @@ package radix
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/mem"
 )
 
-// In each round a word holds a few bytes of its text key, padded with zeros,
-// and then how many bytes were left, which puts "a" before "a\x00".
-const (
-	roundBytes = 5
-	fewTexts   = 3 // up to here, comparing whole keys beats another round
-)
+const fewTexts = 3 // up to here, comparing whole keys beats another round
 
 // sortAllTexts returns the keys and values of b in order.
 func (s *Sorter) sortAllTexts(b *engines.Batch) (keys, values []engines.Span) {
@@ -36,14 +30,17 @@ func (s *Sorter) sortTexts(b *engines.Batch, words []uint64, depth uint32) {
 		return
 	}
 	depth += commonPrefix(b, words, depth)
-	width := loadTexts(words, b.Texts, b.Data, depth, s.flip()&^positionMask)
-	if width == 0 {
+	differ, covered := s.loadRound(b, words, depth)
+	if differ == 0 {
 		return // past all that they share, keys can be alike only by ending
 	}
-	sortWords(words, s.spare, width)
+	sortWords(words, s.spare, uint(bits.TrailingZeros64(differ)), uint(bits.Len64(differ)))
+	if covered == 0 {
+		return
+	}
 	for tied := range ties(words, 0) {
-		if b.Texts[tied[0]&positionMask].Len() > int(depth+roundBytes) {
-			s.sortTexts(b, tied, depth+roundBytes)
+		if b.Texts[tied[0]&positionMask].Len() > int(depth+covered) {
+			s.sortTexts(b, tied, depth+covered)
 		}
 	}
 }
@@ -67,32 +64,6 @@ func commonPrefix(b *engines.Batch, words []uint64, depth uint32) uint32 {
 	}
 	return uint32(len(shared))
 }
-
-// loadTexts gives words their keys for the round at depth, and returns the width
-// of the bits in which those differ.
-func loadTexts(words []uint64, keys []engines.Span, data []byte, depth uint32, flip uint64) uint {
-	in, lastStart := mem.Uncheck(data), len(data)-8
-	some, all := uint64(0), ^uint64(0)
-	for i, word := range words {
-		key := keys[word&positionMask]
-		start := int(key.Start + depth)
-		var text uint64
-		if start <= lastStart {
-			text = binary.BigEndian.Uint64(in.Word(start))
-		} else {
-			for j, c := range data[start:] {
-				text |= uint64(c) << ((56 - 8*j) & 63)
-			}
-		}
-		left := min(key.End-uint32(start), roundBytes+1)
-		word = (text&keptBytes[left&7] | uint64(left)<<positionBits | word&positionMask) ^ flip
-		words[i], some, all = word, some|word, all&word
-	}
-	return uint(bits.Len64((some ^ all) >> positionBits))
-}
-
-// keptBytes masks the bytes of a round, by how many the key has left.
-var keptBytes = [8]uint64{0, 0xff << 56, 0xffff << 48, 0xffffff << 40, 0xffffffff << 32, 0xffffffffff << 24, 0xffffffffff << 24}
 
 func (s *Sorter) insertTexts(b *engines.Batch, words []uint64, depth uint32) {
 	for i, word := range words {

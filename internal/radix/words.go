@@ -51,16 +51,16 @@ func repack(words, keys []uint64) window {
 }
 
 // sortWords orders words whose positions rise, and whose keys differ only in
-// their low width bits. It counts on as many bits as tell most words apart.
-func sortWords(words, spare []uint64, width uint) {
+// bits from to width-1. It counts on as many bits as tell most words apart.
+func sortWords(words, spare []uint64, from, width uint) {
 	if len(words) <= fewWords {
 		insertWords(words)
 		return
 	}
-	digit := min((width+1)/2, uint(bits.Len(uint(len(words))))/2+3, maxDigitBits)
+	digit := min((width-from+1)/2, uint(bits.Len(uint(len(words))))/2+3, maxDigitBits)
 	uncounted := width - min(width, 2*digit)
 	countTwoDigits(words, spare[:len(words)], positionBits+uncounted, digit)
-	if uncounted == 0 {
+	if uncounted <= from {
 		return
 	}
 	for tied := range ties(words, uncounted) {
@@ -73,7 +73,7 @@ func sortWords(words, spare []uint64, width uint) {
 			differ |= word ^ tied[0]
 		}
 		if differ > positionMask {
-			sortWords(tied, spare, uint(bits.Len64(differ>>positionBits)))
+			sortWords(tied, spare, from, uint(bits.Len64(differ>>positionBits)))
 		}
 	}
 }
