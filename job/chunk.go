@@ -17,6 +17,9 @@ type chunk struct {
 	text   []byte
 	shares []share // of text, if rows are partitioned by hash
 	digits [maxIntSize]byte
+
+	gathered engines.Batch // rows that are yet to be formatted
+	dealer   dealer
 }
 
 // A share is the rows of one part, up to an offset in a chunk's text.
@@ -29,22 +32,59 @@ func (c *chunk) reserve(b *engines.Batch) {
 }
 
 func (c *chunk) addBatch(b *engines.Batch) {
-	for from := 0; from < b.Len() && c.err == nil; {
-		part, to := c.result.partOf(b.Record(from)), b.Len()
-		if c.result.hashParts > 1 {
-			to = groupEnd(b, from)
-		}
-		for from < to {
-			rest := b.Slice(from, to)
-			var n int
-			c.text, n = c.format.fill(c.text, &rest)
-			c.endShare(part)
-			if from += n; from < to {
-				c.addRow(b.Record(from))
-				from++
-			}
-		}
+	if c.result.hashParts > 1 {
+		c.addHashed(b)
+	} else {
+		c.addToPart(0, *b)
 	}
+}
+
+func (c *chunk) addToPart(part int, rest engines.Batch) {
+	for rest.Len() > 0 && c.err == nil {
+		var n int
+		c.text, n = c.format.fill(c.text, &rest)
+		c.endShare(part)
+		if n < rest.Len() {
+			c.addRow(rest.Record(n))
+			n++
+		}
+		rest = rest.Slice(n, rest.Len())
+	}
+}
+
+// gather adds a row with the key of b's record i. Short rows wait for
+// [chunk.addGathered], since many together are far faster to format.
+func (c *chunk) gather(b *engines.Batch, i int, value []byte) {
+	const mostRows, mostBytes = 512, 8 * kib
+	rows := &c.gathered
+	var text []byte
+	if b.KeyType == engines.Text {
+		text = b.Bytes(b.Texts[i])
+	}
+	size := len(text) + len(value)
+	if rows.Len() == mostRows || len(rows.Data)+size > mostBytes {
+		c.addGathered()
+	}
+	switch {
+	case size > mostBytes:
+		row := b.Record(i)
+		row.Value = value
+		c.addRow(row)
+		return
+	case b.KeyType == engines.Text:
+		rows.Texts = append(rows.Texts, rows.Store(text))
+	default:
+		rows.Ints = append(rows.Ints, b.Ints[i])
+	}
+	rows.Values = append(rows.Values, rows.Store(value))
+}
+
+func (c *chunk) addGathered() {
+	rows := &c.gathered
+	rows.KeyType = c.format.keyType
+	rows.Data = append(rows.Data, make([]byte, mem.Overrun)...)
+	c.addBatch(rows)
+	rows.Reset(rows.KeyType)
 }
 
 func (c *chunk) addRow(r engines.Record) {

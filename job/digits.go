@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	maxIntSize = len("-9223372036854775808")
-	asciiZeros = 0x3030303030303030
+	maxIntSize  = len("-9223372036854775808")
+	safeIntSize = len("999999999999999999") // no number this short is beyond int64
+	asciiZeros  = 0x3030303030303030
 )
 
 // A band is ints whose text has one length, and differs only in the last eight

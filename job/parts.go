@@ -2,25 +2,9 @@ package job
 
 import (
 	"io"
-	"math"
 
-	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/job/storage"
 )
-
-// HashPartition returns the part, out of parts, that Hadoop gives r's key.
-func HashPartition(keyType engines.KeyType, r engines.Record, parts int) int {
-	hash := int32(r.Int)
-	if keyType == engines.Text {
-		hash = 1
-		for _, c := range r.Text {
-			hash = 31*hash + int32(int8(c))
-		}
-	} else if int64(hash) != r.Int {
-		hash ^= int32(r.Int >> 32) // as java.lang.Long does
-	}
-	return int(hash&math.MaxInt32) % parts
-}
 
 // An output is a folder of parts, or a file or stream as one part.
 type output interface {

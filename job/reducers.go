@@ -23,15 +23,44 @@ var (
 	Unique = &Reducer{Combine: combineFirst, Reduce: reduceFirst}
 )
 
-// combineCount adds up counts. A row as it was read has no value, and counts one.
+// A fold is a built-in Combine for values that lie in one batch. It spares each
+// key the allocations of ranging over a function. The result is in scratch, or
+// in the batch.
+type fold func(scratch []byte, g *group) ([]byte, error)
+
+// fold returns nil for a reducer that is not built in.
+func (r *Reducer) fold() fold {
+	switch r {
+	case Count:
+		return foldCount
+	case Sum:
+		return foldSum
+	case Unique:
+		return foldFirst
+	}
+	return nil
+}
+
+// rowsBehind reads a count. A row as it was read has no value, and counts one.
+func rowsBehind(value []byte) (n int64) {
+	for _, digit := range value {
+		n = 10*n + int64(digit-'0')
+	}
+	return max(n, 1)
+}
+
+func foldCount(scratch []byte, g *group) ([]byte, error) {
+	var total int64
+	for value := range g.values {
+		total += rowsBehind(value)
+	}
+	return strconv.AppendInt(scratch, total, 10), nil
+}
+
 func combineCount(dst []byte, _ engines.Record, values iter.Seq[[]byte]) ([]byte, error) {
 	var total int64
 	for value := range values {
-		var n int64
-		for _, digit := range value {
-			n = 10*n + int64(digit-'0')
-		}
-		total += max(n, 1)
+		total += rowsBehind(value)
 	}
 	return strconv.AppendInt(dst, total, 10), nil
 }
@@ -49,8 +78,13 @@ type total struct {
 }
 
 func (t *total) add(text []byte) error {
-	n, err := strconv.ParseInt(string(text), 10, 64)
-	if sum := t.small + n; err == nil && (sum > t.small) == (n > 0) {
+	n, fits := rows.PlainInt(text)
+	if !fits {
+		var err error
+		n, err = strconv.ParseInt(string(text), 10, 64)
+		fits = err == nil
+	}
+	if sum := t.small + n; fits && (sum > t.small) == (n > 0) {
 		t.small = sum
 		return nil
 	}
@@ -65,6 +99,28 @@ func (t *total) add(text []byte) error {
 	return nil
 }
 
+func (t *total) appendTo(dst []byte) []byte {
+	if t.large != nil {
+		return t.large.Add(t.large, big.NewInt(t.small)).Append(dst, 10)
+	}
+	return strconv.AppendInt(dst, t.small, 10)
+}
+
+func foldSum(scratch []byte, g *group) ([]byte, error) {
+	if first := g.first(); g.to-g.from == 1 {
+		if _, ok := rows.PlainInt(first); ok && first[0] != '0' {
+			return first, nil
+		}
+	}
+	var t total
+	for value := range g.values {
+		if err := t.add(value); err != nil {
+			return nil, err
+		}
+	}
+	return t.appendTo(scratch), nil
+}
+
 func combineSum(dst []byte, _ engines.Record, values iter.Seq[[]byte]) ([]byte, error) {
 	var t total
 	for value := range values {
@@ -72,10 +128,7 @@ func combineSum(dst []byte, _ engines.Record, values iter.Seq[[]byte]) ([]byte, 
 			return nil, err
 		}
 	}
-	if t.large != nil {
-		return t.large.Add(t.large, big.NewInt(t.small)).Append(dst, 10), nil
-	}
-	return strconv.AppendInt(dst, t.small, 10), nil
+	return t.appendTo(dst), nil
 }
 
 func reduceSum(key engines.Record, values iter.Seq[[]byte], emit func([]byte)) error {
@@ -93,6 +146,8 @@ func reduceSum(key engines.Record, values iter.Seq[[]byte], emit func([]byte)) e
 	emit(sum)
 	return nil
 }
+
+func foldFirst(_ []byte, g *group) ([]byte, error) { return g.first(), nil }
 
 func combineFirst(dst []byte, _ engines.Record, values iter.Seq[[]byte]) ([]byte, error) {
 	for value := range values {

@@ -45,12 +45,12 @@ func (s *sink) Write(ctx context.Context, block int, b *engines.Batch) error {
 	}
 	s.records.Add(int64(b.Len()))
 	c := s.newChunk()
+	c.reserve(b)
 	countGroups := s.groupCounter(b)
 	if s.reducer != nil {
 		return s.reduce(ctx, block, b, c, countGroups)
 	}
 	c.takeTurn = func() error { return s.queue.Await(ctx, block) }
-	c.reserve(b)
 	c.addBatch(b)
 	return s.queue.Do(block, func() error {
 		countGroups()

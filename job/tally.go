@@ -23,8 +23,19 @@ type tallyingSource struct {
 // a split of its own.
 func (s tallyingSource) Each(ctx context.Context, f func(split int, b *engines.Batch) error) error {
 	t := newTally(s.job.KeyType, s.budget.tally)
+	// Where most keys are not in the tally, looking for them costs more than it saves.
+	const restingSplits = 15
+	rest := 0
 	err := s.Input.Each(ctx, func(split int, b *engines.Batch) error {
-		s.combiner.in.Add(int64(t.absorb(b)))
+		if rest > 0 {
+			rest--
+			return f(split, b)
+		}
+		absorbed := t.absorb(b)
+		s.combiner.in.Add(int64(absorbed))
+		if absorbed < b.Len() {
+			rest = restingSplits
+		}
 		return f(split, b)
 	})
 	if err != nil || t.keys.Len() == 0 {

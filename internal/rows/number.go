@@ -36,7 +36,7 @@ func readInt(text []byte, thousands string) (int64, reading) {
 	if thousands != "." {
 		plain = bytes.TrimSuffix(text, []byte(".0")) // as pandas writes a column that once had a gap
 	}
-	if n, ok := plainInt(plain); ok {
+	if n, ok := PlainInt(plain); ok {
 		return n, integer
 	}
 	for _, spelling := range missingSpellings {
@@ -68,13 +68,16 @@ func readInt(text []byte, thousands string) (int64, reading) {
 	return scaled(negative, text, exponent-len(decimals))
 }
 
-// plainInt reads the commonest spelling, a few ASCII digits.
-func plainInt(text []byte) (n int64, ok bool) {
+// PlainInt reads the commonest spelling, a few ASCII digits.
+func PlainInt(text []byte) (n int64, ok bool) {
 	const mostSafeDigits = 18
-	if len(text) == 0 || len(text) > mostSafeDigits || !allDigits(text) {
+	if len(text) == 0 || len(text) > mostSafeDigits {
 		return 0, false
 	}
 	for _, c := range text {
+		if c-'0' > 9 {
+			return 0, false
+		}
 		n = 10*n + int64(c-'0')
 	}
 	return n, true

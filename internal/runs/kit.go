@@ -147,15 +147,3 @@ func longRecord(block []Piece) page {
 	}
 	return nil
 }
-
-// pack applies the combiner to a sorted batch, and makes a run of it.
-func (w *Worker) pack(sorted *engines.Batch) (*Run, error) {
-	if combine := w.kit.opts.Combine; combine != nil && sorted.Len() > 1 {
-		w.combined.Reset(sorted.KeyType)
-		if err := combine(&w.combined, sorted); err != nil {
-			return nil, err
-		}
-		sorted = &w.combined
-	}
-	return w.writer.write(sorted)
-}
