@@ -53,12 +53,11 @@ type effort struct {
 	memory    int
 	chunkSize int
 	gzipLevel int
-	zstdLevel zstd.EncoderLevel
 }
 
 var (
-	roomy = effort{5 << 20, 512 << 10, 2, zstd.SpeedDefault} // higher gzip levels gain nothing on sorted numbers
-	lean  = effort{minMemory, 32 << 10, gzip.StatelessCompression, zstd.SpeedFastest}
+	roomy = effort{5 << 20, 512 << 10, 2} // higher gzip levels gain nothing on sorted numbers
+	lean  = effort{minMemory, 32 << 10, gzip.StatelessCompression}
 )
 
 func packingBuffers(f format, memory, workers int) (*buffers, error) {
@@ -86,7 +85,7 @@ type packer func(dst, src []byte) ([]byte, error)
 func newPacker(f format, e effort) (packer, error) {
 	if f == zstdFormat {
 		encoder, err := zstd.NewWriter(nil,
-			zstd.WithEncoderLevel(e.zstdLevel),
+			zstd.WithEncoderLevel(zstd.SpeedFastest), // the default is slower, and no smaller on sorted rows
 			zstd.WithWindowSize(e.chunkSize),
 			zstd.WithEncoderConcurrency(1),
 			zstd.WithLowerEncoderMem(true),
