@@ -31,7 +31,7 @@ var (
 const Floor = "copy"
 
 // A case's samples may take this long together. These keep the quick suite
-// under a minute and the full one under twenty, on two cores.
+// under a minute and the full one under thirty, on two cores.
 const (
 	quickBudget    = 2 * time.Second
 	usualBudget    = 3 * time.Second
