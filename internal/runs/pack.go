@@ -38,7 +38,8 @@ func measure(b *engines.Batch, from, most int) layout {
 	first, last := b.Ints[from], b.Ints[from+l.length-1]
 	l.lowest = min(first, last)
 	stride := (bits.Len64(uint64(max(first, last)-l.lowest)) + 7) / 8
-	l.keys = columnLayout{stride, stride * l.length}
+	// Keys are read eight bytes at a time, and what follows the page may be in use.
+	l.keys = columnLayout{stride, stride*l.length + max(8-l.values.size, 0)}
 	return l
 }
 

@@ -77,12 +77,12 @@ type intColumn struct {
 	lowest int64
 	stride int
 	mask   uint64
-	data   []byte // to the end of the frame, so that eight bytes can always be read
+	data   []byte // to the end of the page, which has eight bytes from any key
 }
 
 func (p page) ints() intColumn {
 	stride := p.stride(keyStrideAt)
-	return intColumn{int64(le.Uint64(p[lowestAt:])), stride, 1<<(8*stride) - 1, p[headerSize:cap(p)]}
+	return intColumn{int64(le.Uint64(p[lowestAt:])), stride, 1<<(8*stride) - 1, p[headerSize:p.size():p.size()]}
 }
 
 func (c *intColumn) at(i int) int64 {

@@ -179,7 +179,7 @@ func gatherInts(keys []int64, c intColumn, from int) {
 		}
 		return
 	}
-	in, at := mem.Uncheck(c.data[from*stride:][:len(keys)*stride+8]), 0
+	in, at := mem.Uncheck(c.data[from*stride:][:(len(keys)-1)*stride+8]), 0
 	for i := range keys {
 		keys[i] = lowest + int64(le.Uint64(in.Word(at))&mask)
 		at += stride
