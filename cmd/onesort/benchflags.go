@@ -142,8 +142,8 @@ func (b *benchFlags) cases(flags *pflag.FlagSet) (suite.Suite, error) {
 		if err != nil {
 			return suite.Suite{}, fmt.Errorf("--rows %q: %w", text, err)
 		}
-		if rows == 0 {
-			return suite.Suite{}, errors.New("--rows must be 1 or more")
+		if rows == 0 || rows > 1<<62 {
+			return suite.Suite{}, errors.New("--rows must be from 1 to 2^62")
 		}
 		grid.Rows = append(grid.Rows, rows)
 	}
