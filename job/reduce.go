@@ -31,7 +31,10 @@ func (r *Reducer) groupReducer(g *group, emit func([]byte)) func() error {
 	scratch := make([]byte, 0, maxIntSize)
 	return func() error {
 		value, err := fold(scratch, g)
-		if err != nil || r == Sum && len(value) > safeIntSize {
+		if err != nil {
+			return err
+		}
+		if r == Sum && len(value) > safeIntSize {
 			return reduce() // which knows a sum that is too large
 		}
 		emit(value)
