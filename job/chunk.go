@@ -53,7 +53,8 @@ func (c *chunk) addToPart(part int, rest engines.Batch) {
 }
 
 // gather adds a row with the key of b's record i. Short rows wait for
-// [chunk.addGathered], since many together are far faster to format.
+// [chunk.addGathered], since many together are far faster to format. It does
+// without [engines.Batch.Append], whose records would slow a count by a third.
 func (c *chunk) gather(b *engines.Batch, i int, value []byte) {
 	const mostRows, mostBytes = 512, 8 * kib
 	rows := &c.gathered

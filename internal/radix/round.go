@@ -38,7 +38,7 @@ func (s *Sorter) loadRound(b *engines.Batch, words []uint64, depth uint32) (diff
 
 // loadTexts puts the next eight bytes of each word's key in texts, and how many
 // it has left, up to nine, in the word. It returns how many low bits tell the
-// bytes in one place apart, and the union of those numbers' bits.
+// bytes in one place apart, and a number that no word's bytes left exceed.
 func loadTexts(words, texts []uint64, keys []engines.Span, data []byte, depth uint32) (byteBits uint, lefts uint32) {
 	in, lastStart := mem.Uncheck(data), len(data)-8
 	var ones, zeros uint64
