@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs a command beside a fresh one-node Hadoop cluster, then stops the cluster.
 #
-#     scripts/hadoop.sh go test -count 1 -p 1 -run '^TestHadoop' ./job/hdfs ./cmd/onesort
+#     scripts/hadoop.sh go test -count 1 -p 1 -run '^TestHadoop' ./job/hdfs ./cli
 #     scripts/hadoop.sh bash
 #
 # The command finds HDFS at hdfs://localhost:9000, "hadoop" and "mapred" on its

@@ -15,7 +15,7 @@ for target; do
 	name=onesort-$version-$os-$arch
 	mkdir -p "dist/$name"
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath \
-		-ldflags "-s -w -X main.version=$version" -o "dist/$name/" ./cmd/onesort
+		-ldflags "-s -w -X github.com/onesort/onesort/cli.version=$version" -o "dist/$name/" ./cmd/onesort
 	cp -R README.md LICENSE docs examples/goods_visit.tsv "dist/$name"
 	if [[ $os == windows ]]; then
 		(cd dist && python3 -m zipfile --create "$name.zip" "$name")

@@ -15,11 +15,11 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/onesort/onesort/bench/dataset"
 	"github.com/onesort/onesort/bench/results"
-	"github.com/onesort/onesort/bench/workload"
 	"github.com/onesort/onesort/conformance/check"
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/dataset"
+	"github.com/onesort/onesort/internal/workload"
 	"github.com/onesort/onesort/job"
 )
 

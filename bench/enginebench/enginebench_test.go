@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/onesort/onesort/bench/results"
-	"github.com/onesort/onesort/bench/workload"
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/engines/inmem"
+	"github.com/onesort/onesort/internal/workload"
 )
 
 type backwards struct{ inmem.Engine }

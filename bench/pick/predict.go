@@ -9,8 +9,8 @@ import (
 
 	"github.com/aclements/go-moremath/stats"
 
-	"github.com/onesort/onesort/bench/process"
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/process"
 	"github.com/onesort/onesort/job"
 )
 

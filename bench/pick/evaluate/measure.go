@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/onesort/onesort/bench/dataset"
 	"github.com/onesort/onesort/bench/pick"
-	"github.com/onesort/onesort/bench/process"
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/dataset"
+	"github.com/onesort/onesort/internal/process"
 )
 
 // An outcome is what pick said of one combination, and what then happened.

@@ -1,0 +1,102 @@
+// Package binaries samples two onesort binaries on the workloads of
+// "onesort bench", for [gate.Run].
+package binaries
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/onesort/onesort/bench/results"
+	"github.com/onesort/onesort/cli/internal/harness"
+	"github.com/onesort/onesort/cli/internal/suite"
+	"github.com/onesort/onesort/internal/dataset"
+	"github.com/onesort/onesort/internal/gate"
+	"github.com/onesort/onesort/internal/workload"
+	"github.com/onesort/onesort/job"
+)
+
+// A Sampler is a [gate.Sampler] whose samples are whole runs of "onesort sort",
+// each with its output verified.
+type Sampler struct {
+	paths  [2]string
+	cache  dataset.Cache
+	order  []gate.Benchmark
+	cases  map[gate.Benchmark]suite.Case
+	stages map[workload.Workload]*harness.Stage
+}
+
+// New returns a Sampler for those cases of a suite that run an engine and that
+// the selection picks. The old and the new binary are at paths.
+func New(paths [2]string, s suite.Suite, selection gate.Selection, cache dataset.Cache) (*Sampler, error) {
+	sampler := &Sampler{cache: cache, cases: map[gate.Benchmark]suite.Case{}, stages: map[workload.Workload]*harness.Stage{}}
+	for side, path := range paths {
+		// A bare name is a file here, never a command on the PATH.
+		path, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		if sampler.paths[side], err = exec.LookPath(path); err != nil {
+			return nil, err
+		}
+	}
+	for _, entry := range s.Entries {
+		if b := (gate.Benchmark{Name: entry.ID().String()}); isEngine(entry.Program) && selection.Has(b) {
+			sampler.order = append(sampler.order, b)
+			sampler.cases[b] = entry.Case
+		}
+	}
+	return sampler, nil
+}
+
+func isEngine(program string) bool {
+	_, err := job.EngineNamed(program)
+	return err == nil
+}
+
+// Survey implements [gate.Sampler].
+func (s *Sampler) Survey(ctx context.Context, side gate.Side) (*gate.Results, error) {
+	survey := new(gate.Results)
+	for _, b := range s.order {
+		sample, err := s.Sample(ctx, side, b)
+		fault, isFault := errors.AsType[*harness.Fault](err)
+		switch {
+		case err == nil:
+			survey.Add(b, sample)
+		case !isFault:
+			return nil, err
+		case fault.Failure != results.Unsupported: // that is a benchmark gone, or new
+			survey.Problems = append(survey.Problems, fmt.Sprintf("the %v side on %s: %v", side, b.Name, fault))
+		}
+	}
+	return survey, nil
+}
+
+// PairsPerRound implements [gate.Sampler]. A round costs nothing to begin.
+func (*Sampler) PairsPerRound(gate.Sample) int { return 1 }
+
+// BeginRound implements [gate.Sampler]. A finished binary has but one layout.
+func (*Sampler) BeginRound(context.Context, []gate.Benchmark) error { return nil }
+
+// Sample implements [gate.Sampler].
+func (s *Sampler) Sample(ctx context.Context, side gate.Side, b gate.Benchmark) (gate.Sample, error) {
+	c := s.cases[b]
+	if s.stages[c.Workload] == nil {
+		stage, err := harness.Prepare(ctx, s.cache, c.Workload)
+		if err != nil {
+			return nil, err
+		}
+		s.stages[c.Workload] = stage
+	}
+	usage, err := s.stages[c.Workload].Sample(ctx, harness.Engine(s.paths[side], c.Program))
+	if err != nil {
+		return nil, err
+	}
+	sample := gate.Sample{results.Time: usage.Wall.Seconds()}
+	if usage.PeakRSS > 0 { // not every system reports it
+		sample[results.PeakRSS] = float64(usage.PeakRSS)
+	}
+	return sample, nil
+}

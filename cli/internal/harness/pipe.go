@@ -1,0 +1,52 @@
+package harness
+
+import (
+	"io"
+	"os"
+	"os/exec"
+
+	"github.com/onesort/onesort/internal/workload"
+	"github.com/onesort/onesort/job"
+)
+
+// withPipes returns j as a program sees it when some of its ends are pipes.
+func withPipes(j job.Job, pipe workload.Pipe) job.Job {
+	if pipe.In() {
+		j.Inputs = []string{"-"}
+	}
+	if pipe.Out() {
+		j.Output = ""
+	}
+	return j
+}
+
+// connectPipes puts j's files behind cmd's streams. This process plays the part
+// of cat at either end, so the time includes it but CPU and memory do not.
+func connectPipes(cmd *exec.Cmd, j job.Job, pipe workload.Pipe) (disconnect func(), err error) {
+	var in, out *os.File
+	disconnect = func() {
+		in.Close() // harmless on nil
+		out.Close()
+	}
+	if pipe.In() {
+		if in, err = os.Open(input(j)); err != nil {
+			return nil, err
+		}
+		cmd.Stdin = piped{in}
+	}
+	if pipe.Out() {
+		if out, err = os.Create(output(j)); err != nil {
+			disconnect()
+			return nil, err
+		}
+		cmd.Stdout = piped{out}
+	}
+	return disconnect, nil
+}
+
+// A piped is a file that package exec does not know for one, and so copies
+// through a pipe.
+type piped struct{ io.ReadWriter }
+
+func (p piped) WriteTo(w io.Writer) (int64, error)  { return copyBytes(w, p.ReadWriter) }
+func (p piped) ReadFrom(r io.Reader) (int64, error) { return copyBytes(p.ReadWriter, r) }

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/onesort/onesort/bench/pick"
+	"github.com/onesort/onesort/internal/decimal"
+)
+
+func init() { commands = append(commands, pickCommand) }
+
+type pickFlags struct {
+	jobFlags
+	rows int64
+	json bool
+}
+
+func pickCommand() *cobra.Command {
+	var f pickFlags
+	cmd := &cobra.Command{
+		Use:   "pick INPUT...",
+		Short: "Recommend an engine for this data and these limits",
+		Long: `Pick runs short trials of your job on this machine, predicts each engine's time,
+peak memory and temp space, and prints the command to run. It takes the flags
+of sort, and writes no output file. The exit status is 1 if no engine fits.`,
+		Example: `  onesort pick --memory 256M visits.tsv
+  onesort pick --rows 2G --memory 4G --json sample.tsv`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.Var(decimal.Flag(&f.rows, 0), "rows", "predict for `N` rows like the input's (default the input itself)")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	f.addResourceFlags(cmd)
+	flags.StringVarP(&f.fields.Output, "output", "o", "", "the `FILE` that the sort is to write")
+	flags.StringVar(&f.fields.OutputDir, "output-dir", "", "the `DIR` that the sort is to write")
+	f.addResultFlags(cmd)
+	return cmd
+}
+
+func (f *pickFlags) run(cmd *cobra.Command, inputs []string) error {
+	j, err := f.job(cmd, inputs, false)
+	if err != nil {
+		return err
+	}
+	if cmd.Flags().Changed("rows") && f.rows < 1 {
+		return errors.New("--rows must be at least 1")
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	limitGarbage(j.Memory)
+	advice, err := pick.Advise(cmd.Context(), j, pick.Options{
+		Rows: f.rows, Flags: sortFlagsOf(cmd), Idle: exec.Command(self, "--version"),
+	})
+	if err != nil {
+		return err
+	}
+	write := advice.WriteText
+	if f.json {
+		write = advice.WriteJSON
+	}
+	if err := write(cmd.OutOrStdout()); err != nil || advice.Engine != "" {
+		return err
+	}
+	return exitNo
+}
+
+// sortFlagsOf returns the flags given to pick that sort takes too.
+func sortFlagsOf(cmd *cobra.Command) (words []string) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			switch {
+			case flag.Name == "rows" || flag.Name == "json":
+			case flag.NoOptDefVal == "":
+				words = append(words, "--"+flag.Name, value)
+			case value == flag.NoOptDefVal:
+				words = append(words, "--"+flag.Name)
+			default:
+				words = append(words, "--"+flag.Name+"="+value)
+			}
+		}
+	})
+	return words
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/onesort/onesort/internal/machine"
+	"github.com/onesort/onesort/job"
+)
+
+func init() { commands = append(commands, sortCommand) }
+
+type sortFlags struct {
+	jobFlags
+	engine             string
+	onCluster          bool
+	counters, progress bool
+}
+
+func sortCommand() *cobra.Command {
+	var f sortFlags
+	cmd := &cobra.Command{
+		Use:   "sort [INPUT...]",
+		Short: "Order goods-visit rows by clicks",
+		Long: `Sort reads rows of goods_id<TAB>clicks and writes clicks<TAB>goods_id, fewest
+clicks first. Rows with equal keys keep input order.
+
+An INPUT is a file, folder, glob or hdfs:// URL; with none, or "-", stdin is
+read. CSV, headers, CRLF and compressed files are recognised. An output file
+appears whole or not at all, and may be one of the inputs.`,
+		Example: `  onesort sort visits.tsv -o sorted.tsv
+  onesort sort -r --limit 10 visits.csv.gz
+  onesort sort --memory 64M logs/ --output-dir out --partitions 8
+  onesort sort -k 1 --key-type text --reduce count visits.log | onesort sort -r --limit 10`,
+		RunE: f.run,
+	}
+	j, flags := &f.fields, cmd.Flags()
+	flags.StringVarP(&j.Output, "output", "o", "", "write to `FILE`; .gz and .zst are compressed (default stdout)")
+	flags.StringVar(&j.OutputDir, "output-dir", "", "write part files and _SUCCESS to `DIR`, as Hadoop does")
+	flags.BoolVar(&j.Overwrite, "overwrite", false, "replace an earlier result in the output folder")
+	f.addResultFlags(cmd)
+	f.engine = "auto"
+	addChoice(cmd, &f.engine, "engine", "auto|inmem|external|parallel", "the algorithm; the output is the same",
+		"auto", "inmem", "external", "parallel")
+	f.addResourceFlags(cmd)
+	addChoice(cmd, &f.onCluster, "cluster", "none|hadoop", "run on your Hadoop cluster", false, true)
+	flags.BoolVar(&f.counters, "counters", false, "print Hadoop's counters on stderr")
+	flags.BoolVar(&f.progress, "progress", false, "print progress as plain lines, for a log")
+	return cmd
+}
+
+func (f *sortFlags) run(cmd *cobra.Command, inputs []string) error {
+	j, err := f.job(cmd, inputs, f.onCluster)
+	if err != nil {
+		return err
+	}
+	if j.Engine, err = job.EngineNamed(f.engine); err != nil {
+		return err
+	}
+	status := newSortStatus(cmd, j, f.progress)
+	j.Notice, j.Progress = status.notice, status.progress
+
+	var counters job.Counters
+	if f.onCluster {
+		counters, err = runOnCluster(cmd, j, f.settings)
+	} else {
+		tuneRuntime(&j)
+		counters, err = j.Run(cmd.Context())
+	}
+	status.finish()
+	if err == nil {
+		f.summarize(cmd.ErrOrStderr(), counters)
+	}
+	return err
+}
+
+// tuneRuntime fits the Go runtime to a process that does nothing but this job.
+func tuneRuntime(j *job.Job) {
+	cpus := runtime.GOMAXPROCS(0)
+	remote := slices.ContainsFunc(j.Inputs, func(input string) bool { return strings.HasPrefix(input, "hdfs:") })
+	if j.Workers == 0 || j.Workers > cpus && !remote {
+		j.Workers = cpus // more would only help to wait on a network
+	}
+	j.Memory = cmp.Or(j.Memory, machine.DefaultMemory())
+	limitGarbage(j.Memory)
+	// Workers never yield, and the output's writer must not wait for one to.
+	runtime.GOMAXPROCS(min(cpus, j.UsableWorkers()) + 1)
+}
+
+// limitGarbage makes the collector keep to the cap that the job's own buffers
+// are planned within.
+func limitGarbage(memory int64) {
+	const code = 13 << 20 // resident, but not counted by the runtime
+	if memory > 0 {
+		debug.SetMemoryLimit(max(memory, minMemory) - code)
+	}
+	if memory > 0 && memory < 2*minMemory {
+		machine.ShedCode()
+	}
+}
+
+// summarize tells of rows that were dropped or changed, asked or not.
+func (f *sortFlags) summarize(stderr io.Writer, c job.Counters) {
+	if c.BadRows > 0 {
+		fmt.Fprintf(stderr, "onesort: bad rows set aside in %s: %d\n", f.fields.BadRows, c.BadRows)
+	}
+	if c.MissingKeys > 0 {
+		fate := map[job.Missing]string{job.MissingSkip: "skipped", job.MissingZero: "read as 0"}[f.fields.Missing]
+		fmt.Fprintf(stderr, "onesort: rows with a missing number %s: %d\n", fate, c.MissingKeys)
+	}
+	if f.counters {
+		for name, value := range c.All() {
+			fmt.Fprintf(stderr, "%s=%d\n", name, value)
+		}
+	}
+}
