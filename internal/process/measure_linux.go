@@ -32,13 +32,16 @@ func measure(ctx context.Context, model *exec.Cmd) (Usage, error) {
 	defer release.Close()
 
 	args := append([]string{"-c", launcher, "sh", model.Path}, model.Args[1:]...)
-	shell := adopt(exec.Command("/bin/sh", args...), model)
+	shell := exec.Command("/bin/sh", args...)
+	shell.Env, shell.Dir = model.Env, model.Dir
+	shell.Stdin, shell.Stdout, shell.Stderr = model.Stdin, model.Stdout, model.Stderr
+	stderr := prepare(shell)
 	program, err := launch(shell, held)
 	if err != nil {
 		return Usage{}, err
 	}
 	// The group's id cannot be reused until the shell is waited for.
-	killTree := func() { _ = syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
+	killTree := func() { killGroup(shell.Process) }
 	stopKilling := context.AfterFunc(ctx, killTree)
 	treePeak := watchTree(program.Pid)
 
@@ -49,7 +52,7 @@ func measure(ctx context.Context, model *exec.Cmd) (Usage, error) {
 	state, err := program.Wait()
 	stopKilling()
 	killTree()
-	streamErr := shell.Wait()
+	waitErr := shell.Wait()
 	usage := Usage{Wall: time.Since(start), PeakRSS: treePeak()}
 	if err != nil {
 		return Usage{}, err
@@ -58,9 +61,9 @@ func measure(ctx context.Context, model *exec.Cmd) (Usage, error) {
 	usage.CPU = state.UserTime() + state.SystemTime()
 	usage.PeakRSS = max(usage.PeakRSS, int64(state.SysUsage().(*syscall.Rusage).Maxrss)<<10) //nolint:unconvert // int32 on 32-bit systems
 	if !state.Success() {
-		return usage, &exec.ExitError{ProcessState: state}
+		waitErr = &exec.ExitError{ProcessState: state}
 	}
-	return usage, streamErr
+	return usage, outcome(ctx, waitErr, stderr)
 }
 
 // reaping is held while this process takes in its descendants' orphans.
@@ -83,7 +86,6 @@ func launch(shell *exec.Cmd, held *os.File) (*os.Process, error) {
 	defer func() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0) }()
 
 	shell.ExtraFiles = []*os.File{held, report}
-	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := shell.Start(); err != nil {
 		return nil, err
 	}

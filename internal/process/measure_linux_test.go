@@ -8,16 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
-	"time"
 )
 
 const mib = 1 << 20
-
-// hold is a pipeline that keeps 40 MiB resident for a while: dd cannot let go
-// of its buffer while nothing reads the pipe.
-const hold = `dd if=/dev/zero bs=40M count=1 2>/dev/null | sleep 1`
 
 func TestPeakLeavesOutTheCaller(t *testing.T) {
 	ballast := bytes.Repeat([]byte{1}, 100*mib)
@@ -35,10 +31,26 @@ func TestPeakOfABriefProcess(t *testing.T) {
 	}
 }
 
-func TestPeakAddsUpATree(t *testing.T) {
-	usage, err := Measure(t.Context(), exec.Command("sh", "-c", hold+" & "+hold+"; wait"))
-	if err != nil || usage.PeakRSS < 78*mib || usage.PeakRSS > 110*mib || usage.Wall < time.Second {
-		t.Errorf("%+v, %v; want a peak just over 80 MiB, and a second or more", usage, err)
+func TestMemoryAddsUpATree(t *testing.T) {
+	// dd has filled its buffer when head gets a byte, and cannot let go of it
+	// while nothing more is read. Both stay so until the test ends them.
+	const hold = `dd if=/dev/zero bs=40M count=1 2>/dev/null | { head -c 1; exec sleep 3600; }`
+	cmd := exec.Command("sh", "-c", hold+" & "+hold+"; wait")
+	ready, err := cmd.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	wait, err := Start(ctx, cmd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { cancel(); _ = wait() }()
+	if _, err := io.ReadFull(ready, make([]byte, 2)); err != nil {
+		t.Fatal(err)
+	}
+	if peak := treeRSS(strconv.Itoa(cmd.Process.Pid), status{}); peak < 78*mib || peak > 110*mib {
+		t.Errorf("the peak is %d MiB, want just over 80", peak/mib)
 	}
 }
 
@@ -49,7 +61,7 @@ func TestProgramGetsItsSurroundings(t *testing.T) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader("in\n"), &stdout, &stderr
 
 	_, err := Measure(t.Context(), cmd)
-	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 7 {
+	if exit, ok := errors.AsType[*Failure](err); !ok || exit.Status != 7 {
 		t.Errorf("error %v, want exit status 7", err)
 	}
 	if want := "in\na \"b\" $c word /\n"; stdout.String() != want || stderr.String() != "oops\n" {
@@ -57,7 +69,27 @@ func TestProgramGetsItsSurroundings(t *testing.T) {
 	}
 }
 
+func TestFailureQuotesStderr(t *testing.T) {
+	for name, run := range runners {
+		err := run(t.Context(), exec.Command("sh", "-c", "head -c 9000 /dev/zero >&2; echo oops >&2; exit 3"))
+		if f, ok := errors.AsType[*Failure](err); !ok || f.Status != 3 || !strings.HasSuffix(f.Stderr, "oops") || len(f.Stderr) > 5000 {
+			t.Errorf("%s: error %.80q, want status 3 and the end of stderr", name, err)
+		}
+	}
+}
+
+var runners = map[string]func(context.Context, *exec.Cmd) error{
+	"Run":     Run,
+	"Measure": func(ctx context.Context, cmd *exec.Cmd) error { _, err := Measure(ctx, cmd); return err },
+}
+
 func TestCancelKillsTheTree(t *testing.T) {
+	for name, run := range runners {
+		t.Run(name, func(t *testing.T) { testCancel(t, run) })
+	}
+}
+
+func testCancel(t *testing.T, run func(context.Context, *exec.Cmd) error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
@@ -68,15 +100,14 @@ func TestCancelKillsTheTree(t *testing.T) {
 		_, _ = r.Read(make([]byte, 1))
 		cancel()
 	}()
-	cmd := exec.Command("sh", "-c", "sleep 60 & echo; wait")
+	cmd := exec.Command("sh", "-c", "sleep 3600 & echo; wait")
 	cmd.Stdout = w
-	if _, err := Measure(ctx, cmd); !errors.Is(err, context.Canceled) {
+	if err := run(ctx, cmd); !errors.Is(err, context.Canceled) {
 		t.Errorf("error %v, want the context's", err)
 	}
 
 	// The pipe ends only once sleep, which holds it too, is gone.
 	w.Close()
-	_ = r.SetReadDeadline(time.Now().Add(20 * time.Second))
 	if _, err := io.ReadAll(r); err != nil {
 		t.Errorf("a descendant lives on: %v", err)
 	}

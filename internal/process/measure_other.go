@@ -8,12 +8,10 @@ import (
 	"time"
 )
 
-func measure(ctx context.Context, model *exec.Cmd) (Usage, error) {
-	cmd := adopt(exec.CommandContext(ctx, model.Path, model.Args[1:]...), model)
+func measure(ctx context.Context, cmd *exec.Cmd) (Usage, error) {
 	start := time.Now()
-	err := cmd.Run()
-	wall := time.Since(start)
-	state := cmd.ProcessState
+	err := Run(ctx, cmd)
+	wall, state := time.Since(start), cmd.ProcessState
 	if state == nil {
 		return Usage{}, err
 	}

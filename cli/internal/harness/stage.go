@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -140,7 +139,7 @@ func (s *Stage) run(ctx context.Context, p Program, j job.Job) (Sample, error) {
 		return Sample{}, err
 	}
 	defer disconnect()
-	var stderr tail
+	var stderr process.Tail
 	cmd.Stderr = &stderr
 
 	limited := ctx
@@ -167,7 +166,7 @@ func (s *Stage) run(ctx context.Context, p Program, j job.Job) (Sample, error) {
 
 // blame turns the error of a run into a [*Fault], if it is the program's.
 func (s *Stage) blame(ctx context.Context, p Program, err error, stderr string) error {
-	_, exited := errors.AsType[*exec.ExitError](err)
+	_, exited := errors.AsType[*process.Failure](err)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -196,14 +195,4 @@ func spilledBytes(p Program, stderr []byte) int64 {
 	}
 	n, _ := strconv.ParseInt(string(match[1]), 10, 64)
 	return n
-}
-
-// A tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	const keep = 1 << 10
-	*t = append(*t, p...)
-	*t = (*t)[max(len(*t)-keep, 0):]
-	return len(p), nil
 }
