@@ -93,8 +93,7 @@ func (f format) explain(err error, memory int64) error {
 	case f == plain:
 		return err
 	case memory > 0 && (errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded)):
-		return fmt.Errorf("its zstd window is over the %s that the memory limit leaves for it; "+
-			"raise --memory, or decompress it first", humanize.IBytes(zstdWindow(memory)))
+		return fmt.Errorf("%w of %s; raise --memory, or decompress it first", ErrWindow, humanize.IBytes(zstdWindow(memory)))
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("the %s data is cut short: %w", f, err)
 	}

@@ -143,6 +143,12 @@ func (r *Reader) Stored() int64 {
 	return r.ahead.stored()
 }
 
+// HasBOM reports whether the input began with a byte-order mark, which is no
+// part of its text. Without a Section, that is known once Read has returned.
+func (r *Reader) HasBOM() bool {
+	return r.mark > 0 || r.ahead != nil && r.ahead.current.hasBOM
+}
+
 // Close releases the input, and reports a size that has changed since List.
 func (r *Reader) Close() error {
 	if r.closed {

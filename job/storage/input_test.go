@@ -225,3 +225,18 @@ func TestCancelEndsABlockedRead(t *testing.T) {
 	}
 	check(t, r.Close())
 }
+
+func TestHasBOM(t *testing.T) {
+	for stored, want := range map[string]bool{"": false, "a\t1\n": false, "\ufeff": true, "\ufeffa\t1\n": true, "\xff\xfea\x00": true} {
+		files{"in": stored, "in.gz": compress(t, ".gz", stored)}.Enter(t)
+		for _, arg := range []string{"in", "in.gz", "-"} {
+			r, err := listOne(t, arg, strings.NewReader(stored)).Open(t.Context())
+			check(t, err)
+			_, err = io.ReadAll(r)
+			if r.HasBOM() != want {
+				t.Errorf("%q from %s: HasBOM is %t", stored, arg, !want)
+			}
+			check(t, errors.Join(err, r.Close()))
+		}
+	}
+}

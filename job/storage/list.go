@@ -10,15 +10,55 @@ import (
 	"strings"
 )
 
-// List expands files, folders, globs, URLs and "-" in order. No arguments stand
-// for "-", and a nil stdin for os.Stdin. The files of one folder or glob come
-// in byte order of their paths.
-//
-// The outputs are what the job will write: first its result, which may replace
-// an input, then any others, which may not. A folder's name ends in a slash,
-// and empty names are ignored. List refuses an output that an input folder or
-// glob would pick up the next time.
+// ListOptions say what else the job that lists its inputs will use.
+type ListOptions struct {
+	Stdin io.Reader // nil for os.Stdin
+
+	// Result is the path of the job's result, which may replace an input. A
+	// folder's ends in a slash. If Result is empty, the result goes to Stdout.
+	Result string
+	Stdout io.Writer // nil if the job writes no result
+	// BadRows is the path of a second output, which may not replace an input.
+	BadRows string
+
+	// Memory is for the list itself. A longer list is kept in TempDir.
+	Memory  int64
+	TempDir string
+}
+
+// A Listing is a job's inputs, in order. It must be closed.
+type Listing struct {
+	Stored     int64  // bytes in all inputs; -1 if one is a stream
+	Compressed bool   // some input is compressed
+	Replaced   string // an input that the result will replace; empty if there is none
+
+	inputs []Input
+}
+
+// Len returns the number of inputs.
+func (l *Listing) Len() int { return len(l.inputs) }
+
+// At returns input i. It is safe for concurrent use, and fastest in order.
+func (l *Listing) At(i int) Input { return l.inputs[i] }
+
+// Close releases the list. Inputs that At has returned can still be opened.
+func (l *Listing) Close() {}
+
+// List is Find for a few inputs. The outputs are the Result and BadRows.
 func (m Mounts) List(ctx context.Context, args []string, stdin io.Reader, outputs ...string) ([]Input, error) {
+	outputs = append(outputs, "", "")
+	l, err := m.Find(ctx, args, ListOptions{Stdin: stdin, Result: outputs[0], BadRows: outputs[1]})
+	if err != nil {
+		return nil, err
+	}
+	return l.inputs, nil
+}
+
+// Find expands files, folders, globs, URLs and "-" in order. No arguments stand
+// for "-". The files of one folder or glob come in byte order of their paths.
+// Find refuses an output that an input folder or glob would pick up next time.
+func (m Mounts) Find(ctx context.Context, args []string, opts ListOptions) (*Listing, error) {
+	stdin, outputs := opts.Stdin, []string{opts.Result, opts.BadRows}
 	if len(args) == 0 {
 		args = []string{"-"}
 	}
@@ -40,13 +80,21 @@ func (m Mounts) List(ctx context.Context, args []string, stdin io.Reader, output
 			return nil, err
 		}
 	}
-	return l.inputs, nil
+	list := &Listing{inputs: l.inputs, Replaced: l.replaced}
+	for _, in := range l.inputs {
+		list.Compressed = list.Compressed || in.Compressed
+		if list.Stored += in.Size; in.Size < 0 || list.Stored-in.Size < 0 {
+			list.Stored = -1
+		}
+	}
+	return list, nil
 }
 
 type lister struct {
-	ctx     context.Context
-	targets targets
-	inputs  []Input
+	replaced string
+	ctx      context.Context
+	targets  targets
+	inputs   []Input
 }
 
 func (l *lister) addStdin(stdin io.Reader) error {
@@ -59,7 +107,7 @@ func (l *lister) addStdin(stdin io.Reader) error {
 		if err != nil {
 			return named(in.Name, err)
 		}
-		if err := l.targets.checkFile(in.Name, info); err != nil {
+		if err := l.checkFile(in.Name, info); err != nil {
 			return err
 		}
 		// Files that the kernel makes up as they are read claim to be empty.
@@ -160,7 +208,7 @@ func (l *lister) addFile(p place, info fs.FileInfo) error {
 	if err != nil {
 		return named(name, err)
 	}
-	if err := l.targets.checkFile(name, info); err != nil {
+	if err := l.checkFile(name, info); err != nil {
 		return err
 	}
 	in := Input{Name: name, Size: info.Size(), Compressed: format != plain, format: format}

@@ -149,3 +149,28 @@ func TestListGuardsOutputs(t *testing.T) {
 		}
 	}
 }
+
+func TestFindNamesTheInputThatTheResultReplaces(t *testing.T) {
+	files{"a": "1", "b": "22", "out/part-r-00000": ""}.Enter(t)
+	symlink(t, "a", "link")
+	stdin, err := os.Open("a")
+	check(t, err)
+	defer stdin.Close()
+	for _, c := range []struct{ args, result, want string }{
+		{"b a", "./a", "a"},
+		{"b a", "link", "a"},
+		{"link", "a", "link"},
+		{"-", "a", "stdin"},
+		{"out", "out/", "out/part-r-00000"},
+		{"out/../out/part-*", "new/", ""},
+		{"a", "out/", ""},
+		{"a", "b", ""},
+	} {
+		list, err := local.Find(t.Context(), strings.Fields(c.args), storage.ListOptions{Stdin: stdin, Result: c.result})
+		check(t, err)
+		if list.Replaced != c.want {
+			t.Errorf("%+v: got %q", c, list.Replaced)
+		}
+		list.Close()
+	}
+}

@@ -23,6 +23,13 @@ import (
 	"github.com/onesort/onesort/internal/tempfile"
 )
 
+// These errors have a remedy among the options of a job.
+var (
+	ErrIsFolder = errors.New("is a folder")    // where a file is to be written
+	ErrExists   = errors.New("already exists") // where a folder is to be written
+	ErrWindow   = errors.New("its zstd window is over the limit")
+)
+
 // Mounts finds the file system for a path or URL. Its zero value knows the
 // local one.
 type Mounts struct {

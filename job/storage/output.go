@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 )
 
@@ -63,7 +64,7 @@ func (m Mounts) createSink(ctx context.Context, path string, size int64) (sink, 
 	case err != nil:
 		return nil, err
 	case t.folder || t.old != nil && t.old.IsDir():
-		return nil, errors.New("is a folder; name a file, or use --output-dir")
+		return nil, fmt.Errorf("%w; name a file, or use --output-dir", ErrIsFolder)
 	}
 	if err := checkSpace(t.disk, parent(t.path), size); err != nil {
 		return nil, err

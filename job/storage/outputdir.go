@@ -92,7 +92,7 @@ func (d *OutputDir) checkReplaceable() (fs.FileInfo, error) {
 	case !old.IsDir():
 		return nil, errors.New("already exists, and is not a folder")
 	case !d.overwrite:
-		return nil, errors.New("already exists; --overwrite replaces an earlier result")
+		return nil, fmt.Errorf("%w; --overwrite replaces an earlier result", ErrExists)
 	}
 	entries, err := t.disk.ReadDir(t.path)
 	for _, entry := range entries {

@@ -41,6 +41,7 @@ type textChunk struct {
 	buffer   *[aheadChunkSize]byte
 	size     int
 	from, to int64
+	hasBOM   bool  // the input began with a byte-order mark
 	err      error // what follows the text
 }
 
@@ -105,16 +106,16 @@ func (a *readAhead) run() {
 		return
 	}
 	text = explainingReader{text, a.explain}
+	var c textChunk
 	if !a.in.Verbatim {
-		if text, err = decodeMark(text); err != nil {
+		if text, c.hasBOM, err = decodeMark(text); err != nil {
 			a.send(textChunk{err: named(a.in.Name, err)})
 			return
 		}
 	}
 
-	var c textChunk
 	for c.err == nil {
-		c = textChunk{buffer: chunkPool.Get().(*[aheadChunkSize]byte), from: c.to}
+		c = textChunk{buffer: chunkPool.Get().(*[aheadChunkSize]byte), from: c.to, hasBOM: c.hasBOM}
 		for c.size < aheadChunkSize && c.err == nil {
 			var n int
 			n, c.err = text.Read(c.buffer[c.size:])
@@ -158,13 +159,14 @@ func isUTF16(head []byte) bool {
 
 // decodeMark acts on a byte-order mark. Text without one skips the transformer,
 // which would only copy it.
-func decodeMark(r io.Reader) (io.Reader, error) {
+func decodeMark(r io.Reader) (text io.Reader, hasBOM bool, err error) {
 	buffered := bufio.NewReaderSize(r, headSize) // larger reads go around it
 	head, err := buffered.Peek(headSize)
+	hasBOM = isUTF16(head) || bytes.HasPrefix(head, []byte(utf8Mark))
 	if err != nil {
-		return io.MultiReader(markDecoder(head, bytes.NewReader(head)), failingReader{err}), nil
+		return io.MultiReader(markDecoder(head, bytes.NewReader(head)), failingReader{err}), hasBOM, nil
 	}
-	return markDecoder(head, buffered), checkText(head)
+	return markDecoder(head, buffered), hasBOM, checkText(head)
 }
 
 func markDecoder(head []byte, r io.Reader) io.Reader {

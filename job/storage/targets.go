@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -86,15 +87,37 @@ func (m Mounts) locateTargets(ctx context.Context, names []string) (targets, err
 	return all, nil
 }
 
-// checkFile refuses an input that something other than the result would replace.
-func (all targets) checkFile(name string, info fs.FileInfo) error {
-	for _, t := range all {
-		sameURL := t.origin != "" && t.String() == name
-		if !t.mayBeAnInput && (sameURL || os.SameFile(t.old, info)) {
+// checkFile notes an input that the result would replace, and refuses one that
+// another output would.
+func (l *lister) checkFile(name string, info fs.FileInfo) error {
+	for _, t := range l.targets {
+		switch {
+		case !t.replaces(name, info):
+		case t.mayBeAnInput:
+			l.replaced = name
+		default:
 			return fmt.Errorf("%s would replace the input %s; name another file", t.name, name)
 		}
 	}
 	return nil
+}
+
+// replaces reports whether t is the given file, or a folder that holds it.
+func (t target) replaces(name string, info fs.FileInfo) bool {
+	if t.old == nil {
+		return false
+	}
+	if t.origin != "" {
+		rest, ok := strings.CutPrefix(name, t.origin+"/")
+		_, inside := below(t.place, t.at(path.Clean("/"+rest)))
+		return ok && inside
+	}
+	if t.old.IsDir() {
+		resolved, err := t.disk.Resolve(name)
+		_, inside := below(t.place, t.at(resolved))
+		return err == nil && inside
+	}
+	return os.SameFile(t.old, info)
 }
 
 // checkReach refuses an output that input, which is pattern below the folder

@@ -1,4 +1,4 @@
-// Package storagetest makes a file system fail on cue.
+// Package storagetest checks a [storage.FS], and makes the local one fail on cue.
 package storagetest
 
 import (
