@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/onesort/onesort/conformance/check"
+	"github.com/onesort/onesort/job"
 )
 
 func init() { commands = append(commands, checkCommand) }
@@ -34,17 +35,14 @@ place, and exits with 1. If it cannot tell, it exits with 2.`,
 		Args: cobra.MinimumNArgs(2),
 		RunE: f.run,
 	}
-	f.addResultFlags(cmd)
+	f.add(cmd, job.Result, job.Resource)
 	addChoice(cmd, &f.options.AnyTies, "ties", "input|any", "the order demanded of rows with equal keys", false, true)
-	f.addResourceFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.asJSON, "json", false, "print the verdict as JSON")
-	flags.Lookup("partitions").DefValue = "0" // help then shows no default
 	flags.Lookup("partitions").Usage = "demand `R` part files (default any number)"
 	flags.Lookup("bad-rows").Usage = "pass over bad rows, as sort did; `FILE` is not touched"
 	flags.Lookup("temp-dir").Usage = "keep copies of pipes in `DIR` (default a temp folder on disk)"
 	flags.Lookup("compress-spills").Hidden = true
-	f.fields.Partitions = 0
 	return cmd
 }
 

@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/onesort/onesort/engines"
 )
 
 // An exitStatus is the error of a command that has printed its verdict.
@@ -30,8 +32,14 @@ var commands []func() *cobra.Command
 // version is set by the release script.
 var version string
 
-// Main runs the command that os.Args names, and exits.
-func Main() {
+// Main is the whole onesort command: it runs what os.Args asks for, and exits.
+// Every subcommand knows the extra engines, by their names, beside the three
+// that are built in.
+func Main(extra ...engines.Engine) {
+	if err := addEngines(extra); err != nil {
+		fmt.Fprintln(os.Stderr, "onesort:", err)
+		os.Exit(int(exitError))
+	}
 	os.Exit(runUntilSignal(func(ctx context.Context) int {
 		return run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	}))

@@ -6,10 +6,10 @@ import (
 	"os/exec"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/onesort/onesort/bench/pick"
 	"github.com/onesort/onesort/internal/decimal"
+	"github.com/onesort/onesort/job"
 )
 
 func init() { commands = append(commands, pickCommand) }
@@ -36,10 +36,7 @@ of sort, and writes no output file. The exit status is 1 if no engine fits.`,
 	flags := cmd.Flags()
 	flags.Var(decimal.Flag(&f.rows, 0), "rows", "predict for `N` rows like the input's (default the input itself)")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
-	f.addResourceFlags(cmd)
-	flags.StringVarP(&f.fields.Output, "output", "o", "", "the `FILE` that the sort is to write")
-	flags.StringVar(&f.fields.OutputDir, "output-dir", "", "the `DIR` that the sort is to write")
-	f.addResultFlags(cmd)
+	f.add(cmd, job.Destination, job.Result, job.Resource)
 	return cmd
 }
 
@@ -57,7 +54,7 @@ func (f *pickFlags) run(cmd *cobra.Command, inputs []string) error {
 	}
 	limitGarbage(j.Memory)
 	advice, err := pick.Advise(cmd.Context(), j, pick.Options{
-		Rows: f.rows, Flags: sortFlagsOf(cmd), Idle: exec.Command(self, "--version"),
+		Rows: f.rows, Flags: j.Args(), Idle: exec.Command(self, "--version"),
 	})
 	if err != nil {
 		return err
@@ -70,26 +67,4 @@ func (f *pickFlags) run(cmd *cobra.Command, inputs []string) error {
 		return err
 	}
 	return exitNo
-}
-
-// sortFlagsOf returns the flags given to pick that sort takes too.
-func sortFlagsOf(cmd *cobra.Command) (words []string) {
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			switch {
-			case flag.Name == "rows" || flag.Name == "json":
-			case flag.NoOptDefVal == "":
-				words = append(words, "--"+flag.Name, value)
-			case value == flag.NoOptDefVal:
-				words = append(words, "--"+flag.Name)
-			default:
-				words = append(words, "--"+flag.Name+"="+value)
-			}
-		}
-	})
-	return words
 }

@@ -22,6 +22,7 @@ type sortFlags struct {
 	engine             string
 	onCluster          bool
 	counters, progress bool
+	quiet              bool
 }
 
 func sortCommand() *cobra.Command {
@@ -41,15 +42,13 @@ appears whole or not at all, and may be one of the inputs.`,
   onesort sort -k 1 --key-type text --reduce count visits.log | onesort sort -r --limit 10`,
 		RunE: f.run,
 	}
-	j, flags := &f.fields, cmd.Flags()
-	flags.StringVarP(&j.Output, "output", "o", "", "write to `FILE`; .gz and .zst are compressed (default stdout)")
-	flags.StringVar(&j.OutputDir, "output-dir", "", "write part files and _SUCCESS to `DIR`, as Hadoop does")
-	flags.BoolVar(&j.Overwrite, "overwrite", false, "replace an earlier result in the output folder")
-	f.addResultFlags(cmd)
+	f.add(cmd, job.Destination, job.Result, job.Resource)
 	f.engine = "auto"
-	addChoice(cmd, &f.engine, "engine", "auto|inmem|external|parallel", "the algorithm; the output is the same",
-		"auto", "inmem", "external", "parallel")
-	f.addResourceFlags(cmd)
+	names := append([]string{f.engine}, engineNames()...)
+	addChoice(cmd, &f.engine, "engine", strings.Join(names, "|"), "the algorithm; the output is the same", names...)
+	flags := cmd.Flags()
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notices")
+	cmd.SetFlagErrorFunc(hintAtGNUFlag)
 	addChoice(cmd, &f.onCluster, "cluster", "none|hadoop", "run on your Hadoop cluster", false, true)
 	flags.BoolVar(&f.counters, "counters", false, "print Hadoop's counters on stderr")
 	flags.BoolVar(&f.progress, "progress", false, "print progress as plain lines, for a log")
@@ -61,11 +60,11 @@ func (f *sortFlags) run(cmd *cobra.Command, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	if j.Engine, err = job.EngineNamed(f.engine); err != nil {
-		return err
-	}
+	j.Engine = engineNamed(f.engine)
 	status := newSortStatus(cmd, j, f.progress)
-	j.Notice, j.Progress = status.notice, status.progress
+	if j.Progress = status.progress; !f.quiet {
+		j.Notice = status.notice
+	}
 
 	var counters job.Counters
 	if f.onCluster {
@@ -76,9 +75,9 @@ func (f *sortFlags) run(cmd *cobra.Command, inputs []string) error {
 	}
 	status.finish()
 	if err == nil {
-		f.summarize(cmd.ErrOrStderr(), counters)
+		f.summarize(cmd.ErrOrStderr(), j, counters)
 	}
-	return err
+	return hintAtGNUKey(j, err)
 }
 
 // tuneRuntime fits the Go runtime to a process that does nothing but this job.
@@ -106,13 +105,13 @@ func limitGarbage(memory int64) {
 	}
 }
 
-// summarize tells of rows that were dropped or changed, asked or not.
-func (f *sortFlags) summarize(stderr io.Writer, c job.Counters) {
-	if c.BadRows > 0 {
-		fmt.Fprintf(stderr, "onesort: bad rows set aside in %s: %d\n", f.fields.BadRows, c.BadRows)
+// summarize tells of rows that were dropped or changed.
+func (f *sortFlags) summarize(stderr io.Writer, j job.Job, c job.Counters) {
+	if c.BadRows > 0 && !f.quiet {
+		fmt.Fprintf(stderr, "onesort: bad rows set aside in %s: %d\n", j.BadRows, c.BadRows)
 	}
-	if c.MissingKeys > 0 {
-		fate := map[job.Missing]string{job.MissingSkip: "skipped", job.MissingZero: "read as 0"}[f.fields.Missing]
+	if c.MissingKeys > 0 && !f.quiet {
+		fate := map[job.Missing]string{job.MissingSkip: "skipped", job.MissingZero: "read as 0"}[j.Missing]
 		fmt.Fprintf(stderr, "onesort: rows with a missing number %s: %d\n", fate, c.MissingKeys)
 	}
 	if f.counters {

@@ -28,13 +28,29 @@ type Job struct {
 	Overwrite bool      // replace an OutputDir that holds an earlier result
 	Stdout    io.Writer // nil for os.Stdout
 
-	// Key and Value are columns, by number from 1 or by header name. The
-	// defaults are column 2 and the first other column.
-	Key, Value string
-	KeyType    engines.KeyType
-	Reverse    bool
-	KeepLine   bool   // write whole input rows in place of key and value
-	Limit      *int64 // write only this many rows
+	// Keys are what to sort by, the most significant first. Each is written
+	// COL[:TYPE][:desc], where COL is a number from 1 or a header name. Key is
+	// short for a list of one. The default is column 2.
+	Keys []string
+	Key  string
+
+	// Type is that of keys that state none: "int", "text", "number" or "time".
+	// A KeyType of [engines.Text] is another way to say "text".
+	Type    string
+	KeyType engines.KeyType
+
+	Reverse bool
+	Per     string // a leading key, within each of whose values Limit applies
+	Rank    bool   // order by the result of [Count] or [Sum]
+	Limit   *int64 // write only this many rows
+	Merge   bool   // each input is in order already
+
+	// A row is the keys and then Value, which by default is the first other
+	// column; or Columns; or with KeepLine, the whole input row.
+	Value        string
+	Columns      []string
+	KeepLine     bool
+	OutputFormat string // "tsv" or "csv"; by default, what Output's name says
 
 	Map    MapFunc  // nil passes each record on
 	Reduce *Reducer // [Count], [Sum], [Unique] or your own; nil keeps every row
@@ -45,9 +61,11 @@ type Job struct {
 
 	// These settle what a file's first lines leave ambiguous.
 	Separator string
+	Quotes    string // "csv", "backslash" or "none"
 	Header    *bool
 	Skip      int    // lines to pass over at the top of each file
 	Thousands string // the digit-group separator, or "none"
+	DateOrder string // "dmy" or "mdy"
 	Missing   Missing
 
 	// BadRows names a file in which to set bad rows aside. Without it the
@@ -67,6 +85,30 @@ type Job struct {
 
 	Notice   func(message string) // hears of skipped headers and the like
 	Progress func(Progress)       // called a few times a second, never concurrently
+
+	fromFlags bool // messages name flags, not fields
+}
+
+// The most partitions and workers that a job may ask for.
+const (
+	MaxPartitions = 1_000_000
+	MaxWorkers    = 4096
+)
+
+// KeyList returns Keys, or Key as a list.
+func (j Job) KeyList() []string {
+	if j.Key != "" {
+		return append([]string{j.Key}, j.Keys...)
+	}
+	return j.Keys
+}
+
+// DefaultType returns the type that Type or KeyType names, or "" if neither does.
+func (j Job) DefaultType() string {
+	if j.Type == "" && j.KeyType == engines.Text {
+		return "text"
+	}
+	return j.Type
 }
 
 // A MapFunc turns one parsed record into any number of records of the job's
@@ -97,13 +139,16 @@ const (
 	Hash                     // the part that Hadoop gives the row's key
 )
 
-// Missing says what becomes of a row whose int key is empty, NULL or the like.
-type Missing = rows.Missing
+// Missing says what becomes of a row whose key is empty, NULL or the like. A
+// text key is never missing.
+type Missing uint8
 
 const (
-	MissingError = rows.MissingError // it is a bad row
-	MissingSkip  = rows.MissingSkip  // it is dropped and counted
-	MissingZero  = rows.MissingZero  // its key is 0, and it is counted
+	MissingError Missing = iota // it is a bad row
+	MissingSkip                 // it is dropped and counted
+	MissingZero                 // its key is 0, and it is counted
+	MissingFirst                // it goes first, in either direction
+	MissingLast                 // it goes last, in either direction
 )
 
 // Progress is how far a running job has come.

@@ -58,7 +58,7 @@ func TestSettingsUnderEveryName(t *testing.T) {
 
 func TestSettingsOutOfRange(t *testing.T) {
 	for name, values := range map[string][]string{
-		"dfs.blocksize":                           {"0", "-1", "1.5m", "1mb", "9999999t"},
+		"dfs.blocksize":                           {"0", "-1", "1x", "9999999t"},
 		"io.sort.mb":                              {"0", "2048", "100m"},
 		"io.sort.spill.percent":                   {"0", "80", "NaN"},
 		"io.sort.factor":                          {"1"},

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/onesort/onesort/internal/machine"
 	"github.com/onesort/onesort/internal/tempfile"
@@ -35,51 +36,30 @@ func output(j job.Job) string { return cmp.Or(j.OutputDir, j.Output, stdout) }
 // environment describes j in variables. It sets each of them, if only to
 // nothing, so that one which the caller happens to export cannot change a job.
 func environment(j job.Job, ties Ties) ([]string, error) {
-	reduce, ok := map[*job.Reducer]string{nil: "", job.Count: "count", job.Sum: "sum", job.Unique: "unique"}[j.Reduce]
-	if !ok || j.Map != nil {
+	if j.Map != nil || !slices.Contains([]*job.Reducer{nil, job.Count, job.Sum, job.Unique}, j.Reduce) {
 		return nil, errors.New("an outside program cannot run a Go map or reduce function")
 	}
-	var limit, header, partitions, partitioner string
-	if j.Limit != nil {
-		limit = strconv.FormatInt(*j.Limit, 10)
-	}
-	if j.Header != nil {
-		header = strconv.FormatBool(*j.Header)
-	}
+	// A program is told the values that onesort would choose for itself.
+	defaults := map[string]string{"KEY_TYPE": "int", "WORKERS": strconv.Itoa(runtime.GOMAXPROCS(0)), "TMPDIR": tempfile.DefaultDir()}
 	if j.OutputDir != "" {
-		partitions = strconv.Itoa(max(j.Partitions, 1))
-		partitioner = map[job.Partitioner]string{job.Range: "range", job.Hash: "hash"}[j.Partitioner]
+		defaults["PARTITIONS"], defaults["PARTITIONER"] = "1", "range"
 	}
-	return []string{
+	env := []string{
 		"IN=" + inputs(j)[0],
 		"OUT=" + output(j),
-		"KEY_TYPE=" + j.KeyType.String(),
 		"MEMORY=" + strconv.FormatInt(cmp.Or(j.Memory, machine.DefaultMemory()), 10),
-		"WORKERS=" + strconv.Itoa(cmp.Or(j.Workers, runtime.GOMAXPROCS(0))),
-		"TMPDIR=" + cmp.Or(j.Spill.Dir, tempfile.DefaultDir()),
-		"TIES=" + when(ties == AnyTies, "any"),
-		"KEY=" + j.Key,
-		"VALUE=" + j.Value,
-		"REVERSE=" + when(j.Reverse, "1"),
-		"LIMIT=" + limit,
-		"KEEP_LINE=" + when(j.KeepLine, "1"),
-		"REDUCE=" + reduce,
-		"PARTITIONS=" + partitions,
-		"PARTITIONER=" + partitioner,
-		"OUTPUT_SEPARATOR=" + j.OutputSeparator,
-		"MISSING=" + map[job.Missing]string{job.MissingSkip: "skip", job.MissingZero: "zero"}[j.Missing],
-		"BAD_ROWS=" + j.BadRows,
-		"MAX_BAD_ROWS=" + j.MaxBadRows,
-		"THOUSANDS=" + j.Thousands,
-		"SEPARATOR=" + j.Separator,
-		"HEADER=" + header,
-		"SKIP=" + when(j.Skip > 0, strconv.Itoa(j.Skip)),
-	}, nil
-}
-
-func when(condition bool, value string) string {
-	if condition {
-		return value
+		"TIES=" + map[Ties]string{AnyTies: "any"}[ties],
 	}
-	return ""
+	for _, o := range j.Options() {
+		value := strings.Join(o.Values(), "\n")
+		if o.IsSwitch() && value != "" && o.Env != "HEADER" { // which can also be false
+			value = "1"
+		}
+		if o.Env != "" {
+			env = append(env, o.Env+"="+cmp.Or(value, defaults[o.Env]))
+		} else if value != "" && o.Kind == job.Result {
+			return nil, j.Errorf(o.Name()+" for an outside program: %w", errors.ErrUnsupported)
+		}
+	}
+	return env, nil
 }

@@ -3,8 +3,8 @@ package peers
 import (
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/job"
 )
 
@@ -12,7 +12,8 @@ import (
 // clean two-column tab file with int32 keys and UTF-8 ids.
 type Feature string
 
-// These are features of the job. [Needs] finds them.
+// These are features of the job. [Needs] finds them, and the others that
+// [job.Job.Options] names.
 const (
 	TextKeys        Feature = "text-keys"        // KEY_TYPE=text
 	Columns         Feature = "columns"          // KEY, VALUE
@@ -28,6 +29,8 @@ const (
 	MissingKeys     Feature = "missing-keys"     // MISSING
 	BadRows         Feature = "bad-rows"         // BAD_ROWS, MAX_BAD_ROWS
 	Pipes           Feature = "pipes"            // IN=/dev/stdin, OUT=/dev/stdout
+	SeveralKeys     Feature = "several-keys"     // KEY has a line for each
+	TypedKeys       Feature = "typed-keys"       // COL:TYPE and COL:desc; numbers and times
 )
 
 // These are features of the data. [Needs] finds only those that a job's
@@ -50,12 +53,20 @@ const (
 
 // Features returns every feature.
 func Features() []Feature {
-	return []Feature{
+	all := []Feature{
 		TextKeys, Columns, Reverse, Limit, KeepLine, Count, Sum, Unique,
 		RangePartitions, HashPartitions, OutputSeparator, MissingKeys, BadRows, Pipes,
 		Int64, Bytes, LineEnds, BOM, Numbers, BlankRows, ExtraColumns,
-		Separators, Header, Folders, Compressed, LongRows, Errors,
+		Separators, Header, Folders, Compressed, LongRows, Errors, SeveralKeys,
 	}
+	for _, o := range new(job.Job).Options() {
+		for name := range strings.SplitSeq(o.Feature, "|") {
+			if name != "" && !slices.Contains(all, Feature(name)) {
+				all = append(all, Feature(name))
+			}
+		}
+	}
+	return all
 }
 
 // UnmarshalText reads a feature's name, and refuses any other word.
@@ -71,24 +82,15 @@ func (f *Feature) UnmarshalText(text []byte) error {
 // run, such as Memory and Workers, call for none.
 func Needs(j job.Job) []Feature {
 	needed := map[Feature]bool{
-		TextKeys:        j.KeyType == engines.Text,
-		Columns:         j.Key != "" || j.Value != "",
-		Reverse:         j.Reverse,
-		Limit:           j.Limit != nil,
-		KeepLine:        j.KeepLine,
-		Count:           j.Reduce == job.Count,
-		Sum:             j.Reduce == job.Sum,
-		Unique:          j.Reduce == job.Unique,
 		RangePartitions: j.OutputDir != "" && j.Partitioner == job.Range,
 		HashPartitions:  j.OutputDir != "" && j.Partitioner == job.Hash,
-		OutputSeparator: j.OutputSeparator != "",
-		MissingKeys:     j.Missing != job.MissingError,
-		BadRows:         j.BadRows != "",
 		Pipes:           slices.Contains(inputs(j), stdin) || output(j) == stdout,
-		Numbers:         j.Thousands != "",
-		Separators:      j.Separator != "",
-		Header:          j.Header != nil || j.Skip > 0,
 		Folders:         len(j.Inputs) > 1,
+		SeveralKeys:     len(j.KeyList()) > 1,
+		TypedKeys:       strings.Contains(strings.Join(j.KeyList(), "")+j.Per, ":"),
+	}
+	for _, o := range j.Options() {
+		needed[Feature(o.Needs())] = true
 	}
 	return slices.DeleteFunc(Features(), func(f Feature) bool { return !needed[f] })
 }
