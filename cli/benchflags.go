@@ -87,8 +87,8 @@ func (b *benchFlags) register(cmd *cobra.Command) {
 
 func (b *benchFlags) validate() error {
 	switch {
-	case b.count < 1:
-		return errors.New("--count must be 1 or more")
+	case b.count < 1 || b.count > harness.MaxCount:
+		return fmt.Errorf("--count must be from 1 to %d", harness.MaxCount)
 	case !(b.choice.Scale > 0 && b.choice.Scale <= 1e6):
 		return errors.New("--scale must be above 0, and at most a million")
 	case b.budget < 0 || b.timeout < 0:

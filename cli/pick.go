@@ -45,8 +45,8 @@ func (f *pickFlags) run(cmd *cobra.Command, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	if cmd.Flags().Changed("rows") && f.rows < 1 {
-		return errors.New("--rows must be at least 1")
+	if cmd.Flags().Changed("rows") && (f.rows < 1 || f.rows > pick.MaxRows) {
+		return errors.New("--rows must be from 1 to 10^15")
 	}
 	self, err := os.Executable()
 	if err != nil {

@@ -21,6 +21,9 @@ import (
 // DefaultBudget leaves room to answer within five seconds.
 const DefaultBudget = 3500 * time.Millisecond
 
+// MaxRows is the largest input to predict for.
+const MaxRows = 1e15
+
 // Options are the terms of one recommendation. Each may be left zero.
 type Options struct {
 	Rows   int64         // predict for so many rows like the input's
@@ -79,8 +82,8 @@ func Advise(ctx context.Context, j job.Job, opts Options) (*Advice, error) {
 	if err := j.Validate(); err != nil {
 		return nil, err
 	}
-	if opts.Rows < 0 {
-		return nil, errors.New("--rows must not be negative")
+	if opts.Rows < 0 || opts.Rows > MaxRows {
+		return nil, errors.New("pick: Options.Rows must be from 0 to 10^15")
 	}
 	have, err := sampleSize(ctx, j)
 	if err != nil {

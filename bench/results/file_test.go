@@ -1,6 +1,8 @@
 package results
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -105,5 +107,23 @@ func TestGoTestOutputIsRead(t *testing.T) {
 	}
 	if c := run.Case(ID{"Sort/rows=1k-2", "mine"}); c.Samples() != 1 || !run.OK() || len(run.Workloads) != 1 || run.Machine.CPU != "X" {
 		t.Errorf("got %+v with case %+v", run, run.Cases[0])
+	}
+}
+
+// endless is a file such as /dev/zero.
+type endless struct{}
+
+func (endless) Read(p []byte) (int, error) { return len(p), nil }
+
+func TestLimits(t *testing.T) {
+	if _, err := Read(endless{}, "zero"); err == nil || !strings.Contains(err.Error(), "at most 64 MiB") {
+		t.Errorf("an endless file: %v", err)
+	}
+	var text strings.Builder
+	for i := range MaxCases + 1 {
+		fmt.Fprintf(&text, "BenchmarkA/n=%d 1 5 ns/op\n", i)
+	}
+	if _, err := Read(strings.NewReader(text.String()), "r.txt"); !errors.Is(err, errTooMany) {
+		t.Errorf("too many benchmarks: %v", err)
 	}
 }

@@ -15,6 +15,14 @@ import (
 	"golang.org/x/perf/benchunit"
 )
 
+// The limits of one file, past which [Read] refuses it.
+const (
+	MaxBytes = 64 << 20
+	MaxCases = 5000 // and as many programs, workloads and targets
+)
+
+var errTooMany = fmt.Errorf("a results file may hold at most %d benchmarks", MaxCases)
+
 // ReadFile is [Read] on the named file.
 func ReadFile(path string) (*Run, error) {
 	file, err := os.Open(path)
@@ -28,20 +36,25 @@ func ReadFile(path string) (*Run, error) {
 // Read reads a run, and names its file in errors. It also takes the output of
 // "go test -bench", which has samples but little about them.
 func Read(r io.Reader, name string) (*Run, error) {
-	text, err := io.ReadAll(r)
+	text, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	if err != nil {
 		return nil, err
+	}
+	if len(text) > MaxBytes {
+		return nil, fmt.Errorf("%s is too large: a results file may have at most %d MiB", name, MaxBytes>>20)
 	}
 	// An editor or a Windows shell may have added a byte-order mark.
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 
-	d := decoder{run: new(Run)}
+	d := decoder{run: new(Run), cases: map[ID]*Case{}}
 	if err := d.readSamples(text, name); err != nil {
 		return nil, err
 	}
-	for i, line := range strings.Split(string(text), "\n") {
+	number := 0
+	for line := range strings.SplitSeq(string(text), "\n") {
+		number++
 		if err := d.readComment(line); err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", name, i+1, err)
+			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
 	}
 	if len(d.run.Cases) == 0 && d.format == 0 {
@@ -54,6 +67,7 @@ func Read(r io.Reader, name string) (*Run, error) {
 
 type decoder struct {
 	run     *Run
+	cases   map[ID]*Case
 	format  int // 0 for a file from another tool
 	samples int
 	end     *ending
@@ -78,7 +92,10 @@ func (d *decoder) readSamples(text []byte, name string) error {
 func (d *decoder) addSample(sample *benchfmt.Result) error {
 	d.samples++
 	d.run.Machine = Machine{OS: sample.GetConfig("goos"), Arch: sample.GetConfig("goarch"), CPU: sample.GetConfig("cpu")}
-	c := d.caseFor(splitName(sample.Name))
+	c, err := d.caseFor(splitName(sample.Name))
+	if err != nil {
+		return err
+	}
 	for _, v := range sample.Values {
 		if math.IsNaN(v.Value) || math.IsInf(v.Value, 0) || v.Value < 0 {
 			return fmt.Errorf("%v %s is no measurement", v.Value, v.Unit)
@@ -89,12 +106,15 @@ func (d *decoder) addSample(sample *benchfmt.Result) error {
 	return nil
 }
 
-func (d *decoder) caseFor(id ID) *Case {
-	c := d.run.Case(id)
-	if !slices.Contains(d.run.Cases, c) {
-		d.run.Cases = append(d.run.Cases, c)
+func (d *decoder) caseFor(id ID) (*Case, error) {
+	if d.cases[id] == nil {
+		if len(d.cases) == MaxCases {
+			return nil, errTooMany
+		}
+		d.cases[id] = &Case{ID: id}
+		d.run.Cases = append(d.run.Cases, d.cases[id])
 	}
-	return c
+	return d.cases[id], nil
 }
 
 // splitName takes the program out of a benchmark's name. A benchmark that
@@ -136,9 +156,14 @@ func (d *decoder) readComment(line string) error {
 	case targetTag:
 		return appendJSON(&d.run.Targets, object)
 	case failureTag:
-		var c Case
-		err := json.Unmarshal(object, &c)
-		d.caseFor(c.ID).Fail(c.Failure, c.Detail)
+		var failed Case
+		if err := json.Unmarshal(object, &failed); err != nil {
+			return err
+		}
+		c, err := d.caseFor(failed.ID)
+		if err == nil {
+			c.Fail(failed.Failure, failed.Detail)
+		}
 		return err
 	case endTag:
 		return json.Unmarshal(object, &d.end)
@@ -147,6 +172,9 @@ func (d *decoder) readComment(line string) error {
 }
 
 func appendJSON[T any](list *[]T, object []byte) error {
+	if len(*list) == MaxCases {
+		return errTooMany
+	}
 	var item T
 	err := json.Unmarshal(object, &item)
 	*list = append(*list, item)

@@ -72,7 +72,7 @@ func prepare(cmd *exec.Cmd) *Tail {
 	if cmd.Stderr == nil {
 		cmd.Stderr = stderr
 	}
-	cmd.WaitDelay = time.Second // a stray child may hold the streams open
+	cmd.WaitDelay = 5 * time.Second // a stray child may hold the streams open
 	startGroup(cmd)
 	return stderr
 }

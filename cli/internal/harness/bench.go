@@ -21,6 +21,9 @@ import (
 	"github.com/onesort/onesort/peers"
 )
 
+// MaxCount is the most samples that a case may have.
+const MaxCount = 1000
+
 // A Plan says what to measure, and how.
 type Plan struct {
 	Suite    suite.Suite

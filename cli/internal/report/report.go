@@ -69,11 +69,12 @@ func Load(paths []string, conformancePath string) (*Report, error) {
 	if conformancePath == "" {
 		return New(runs, nil), nil
 	}
-	text, err := os.ReadFile(conformancePath)
+	file, err := os.Open(conformancePath)
 	if err != nil {
 		return nil, err
 	}
-	conformed, err := conformance.ReadReport(bytes.NewReader(text))
+	defer file.Close()
+	conformed, err := conformance.ReadReport(io.LimitReader(file, results.MaxBytes))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", conformancePath, err)
 	}
