@@ -23,27 +23,27 @@ func (Engine) Name() string { return "external" }
 
 // Estimate implements [engines.Engine].
 func (Engine) Estimate(size engines.Size, opts engines.Options) engines.Estimate {
-	kit := runs.NewKit(opts)
-	p, err := newPlan(kit, opts)
-	weight := runs.Weigh(size, opts)
+	ms := runs.NewMergeSort(opts)
+	p, err := newPlan(ms, opts)
+	packed := runs.PackedSize(size, opts)
 	switch {
 	case err != nil:
-		return engines.Estimate{Memory: opts.Memory + 1, Temp: weight}
-	case weight < p.spillAt:
+		return engines.Estimate{Memory: opts.Memory + 1, Temp: packed}
+	case packed < p.spillAt:
 		return engines.Estimate{Memory: runs.Estimate(size, opts)}
 	}
-	memory := min(weight, p.buffer+p.hold) + kit.SpillScratch()
+	memory := min(packed, p.buffer+p.hold) + ms.SpillScratch()
 	if opts.Memory > 0 {
 		memory = min(memory, opts.Memory)
 	}
-	return engines.Estimate{Memory: memory, Temp: weight - weight%p.spillAt}
+	return engines.Estimate{Memory: memory, Temp: packed - packed%p.spillAt}
 }
 
 // Sort implements [engines.Engine].
 func (Engine) Sort(ctx context.Context, src engines.Source, dst engines.Sink, opts engines.Options) (err error) {
-	s := &sorter{kit: runs.NewKit(opts), options: opts.Spill}
-	defer s.kit.Close()
-	if s.plan, err = newPlan(s.kit, opts); err != nil {
+	s := &sorter{ms: runs.NewMergeSort(opts), options: opts.Spill}
+	defer s.ms.Close()
+	if s.plan, err = newPlan(s.ms, opts); err != nil {
 		return err
 	}
 	defer func() {
@@ -60,7 +60,7 @@ func (Engine) Sort(ctx context.Context, src engines.Source, dst engines.Sink, op
 // A sorter is the state of one sort. Its runs, in input order, are those on
 // disk, those held, those being spilled and those in the buffer.
 type sorter struct {
-	kit     *runs.Kit
+	ms      *runs.MergeSort
 	plan    plan
 	options engines.SpillOptions
 

@@ -9,11 +9,11 @@ import (
 
 // drain merges all runs into dst.
 func (s *sorter) drain(ctx context.Context, dst engines.Sink) error {
-	room := s.plan.room - s.held.Weight - s.buffer.Weight
+	room := s.plan.room - s.held.Memory - s.buffer.Memory
 	inMemory := append(s.held.Take().Runs, s.buffer.Take().Runs...)
 	if n, _ := s.plan.fanIn(s.onDisk, room); n < len(s.onDisk) {
 		if len(inMemory) > 0 {
-			s.kit.Counters().Spills.Add(1)
+			s.ms.Counters().Spills.Add(1)
 			if err := s.store(ctx, inMemory); err != nil {
 				return err
 			}
@@ -23,13 +23,13 @@ func (s *sorter) drain(ctx context.Context, dst engines.Sink) error {
 			return err
 		}
 	}
-	workers := s.kit.Workers()
+	workers := s.ms.Workers()
 	if len(s.onDisk) > 0 {
-		s.kit.Counters().MergePasses.Add(1)
+		s.ms.Counters().MergePasses.Add(1)
 		_, most := s.plan.fanIn(s.onDisk, room)
 		workers = int(min(int64(workers), most))
 	}
-	return s.kit.Merge(ctx, append(s.onDisk, inMemory...), workers, dst)
+	return s.ms.Merge(ctx, append(s.onDisk, inMemory...), workers, dst)
 }
 
 // mergeUntilFew merges runs on disk until one merge can take all that are left.
@@ -47,8 +47,8 @@ func (s *sorter) mergeUntilFew(ctx context.Context) error {
 		}
 		n, workers := s.plan.fanIn(s.onDisk[at:], s.plan.room)
 		n = min(max(n, 2), excess+1)
-		s.kit.Counters().MergePasses.Add(1)
-		merged, err := s.kit.MergeToFile(ctx, s.onDisk[at:at+n], int(min(int64(s.kit.Workers()), workers)), s.file)
+		s.ms.Counters().MergePasses.Add(1)
+		merged, err := s.ms.MergeToFile(ctx, s.onDisk[at:at+n], int(min(int64(s.ms.Workers()), workers)), s.file)
 		if err != nil {
 			return err
 		}

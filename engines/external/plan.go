@@ -27,14 +27,14 @@ type plan struct {
 	factor  int
 }
 
-func newPlan(kit *runs.Kit, opts engines.Options) (plan, error) {
+func newPlan(ms *runs.MergeSort, opts engines.Options) (plan, error) {
 	spill := opts.Spill
 	if err := validate(spill); err != nil {
 		return plan{}, err
 	}
 	p := plan{room: math.MaxInt64 / 4, factor: cmp.Or(spill.Factor, math.MaxInt)}
 	if opts.Memory > 0 {
-		p.room = max(opts.Memory-kit.SpillScratch()-kit.Backlog(), opts.Memory/4, 1)
+		p.room = max(opts.Memory-ms.SpillScratch()-ms.Backlog(), opts.Memory/4, 1)
 	}
 	if spill.Buffer > p.room {
 		return plan{}, fmt.Errorf("%w for a sort buffer of %d bytes: there is room for %d", engines.ErrMemory, spill.Buffer, p.room)

@@ -25,39 +25,39 @@ func (s *sorter) fill(ctx context.Context, src engines.Source) error {
 		return <-spilled
 	}
 	makeRoom := func(need int64) error {
-		if s.buffer.Weight > 0 && s.buffer.Weight+need >= s.plan.spillAt {
+		if s.buffer.Memory > 0 && s.buffer.Memory+need >= s.plan.spillAt {
 			if err := finishSpill(); err != nil {
 				return err
 			}
 			full := s.buffer.Take()
-			spilling = full.Weight
+			spilling = full.Memory
 			group.Go(func() error {
 				err := s.spill(ctx, full)
 				spilled <- err
 				return err
 			})
 		}
-		if spilling+s.buffer.Weight+need > s.plan.buffer {
+		if spilling+s.buffer.Memory+need > s.plan.buffer {
 			return finishSpill()
 		}
 		return nil
 	}
-	group.Go(func() error { return s.kit.Collect(ctx, src, &s.buffer, makeRoom) })
+	group.Go(func() error { return s.ms.Collect(ctx, src, &s.buffer, makeRoom) })
 	return group.Wait()
 }
 
 // spill merges what the buffer held into one run. That goes to disk, unless
 // some memory is set aside to hold it until there are several.
 func (s *sorter) spill(ctx context.Context, full runs.List) error {
-	s.kit.Counters().Spills.Add(1)
-	if s.held.Weight+full.Weight > s.plan.hold {
+	s.ms.Counters().Spills.Add(1)
+	if s.held.Memory+full.Memory > s.plan.hold {
 		return s.store(ctx, append(s.held.Take().Runs, full.Runs...))
 	}
-	run, err := s.kit.MergeInMemory(ctx, full.Runs, s.kit.Workers())
+	run, err := s.ms.MergeInMemory(ctx, full.Runs, s.ms.Workers())
 	if err != nil {
 		return err
 	}
-	if s.held.Add(run); s.held.Weight < s.plan.mergeAt {
+	if s.held.Add(run); s.held.Memory < s.plan.mergeAt {
 		return nil
 	}
 	return s.store(ctx, s.held.Take().Runs)
@@ -75,11 +75,11 @@ func (s *sorter) store(ctx context.Context, inMemory []*runs.Run) error {
 		if err != nil {
 			return err
 		}
-		if s.file, err = s.kit.NewFile(temp, dir); err != nil {
+		if s.file, err = s.ms.NewFile(temp, dir); err != nil {
 			return err
 		}
 	}
-	run, err := s.kit.MergeToFile(ctx, inMemory, s.kit.Workers(), s.file)
+	run, err := s.ms.MergeToFile(ctx, inMemory, s.ms.Workers(), s.file)
 	s.onDisk = append(s.onDisk, run)
 	return err
 }

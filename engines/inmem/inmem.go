@@ -21,23 +21,23 @@ func (Engine) Name() string { return "inmem" }
 
 // Estimate implements [engines.Engine].
 func (Engine) Estimate(size engines.Size, opts engines.Options) engines.Estimate {
-	opts = alone(opts)
+	opts = oneWorker(opts)
 	memory := runs.Estimate(size, opts)
 	return engines.Estimate{Memory: memory + memory/(listShare-1)}
 }
 
 // Sort implements [engines.Engine].
 func (Engine) Sort(ctx context.Context, src engines.Source, dst engines.Sink, opts engines.Options) error {
-	kit := runs.NewKit(alone(opts))
-	defer kit.Close()
-	kit.KeepInMemory()
+	ms := runs.NewMergeSort(oneWorker(opts))
+	defer ms.Close()
+	ms.KeepInMemory()
 	var sorted runs.List
-	if err := kit.Collect(ctx, src, &sorted, nil); err != nil {
+	if err := ms.Collect(ctx, src, &sorted, nil); err != nil {
 		return err
 	}
-	return kit.Together(ctx, 1, func(ctx context.Context, w *runs.Worker) error {
+	return ms.RunWorkers(ctx, 1, func(ctx context.Context, w *runs.Worker) error {
 		number := 0
-		for block := range kit.Blocks(kit.Pieces(sorted.Runs)) {
+		for block := range ms.Blocks(ms.Pieces(sorted.Runs)) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
@@ -53,7 +53,7 @@ func (Engine) Sort(ctx context.Context, src engines.Source, dst engines.Sink, op
 // listShare is the fraction of memory that is left to the quicksort's lists.
 const listShare = 16
 
-func alone(opts engines.Options) engines.Options {
+func oneWorker(opts engines.Options) engines.Options {
 	opts.Workers = 1
 	opts.Memory -= opts.Memory / listShare
 	return opts

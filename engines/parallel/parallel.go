@@ -1,8 +1,8 @@
 // Package parallel is the fastest engine for input that fits in memory.
 //
 // Workers parse splits and sort each into a run. The output is then cut by
-// rank into stretches of about equal size, so that one hot key cannot idle a
-// worker, and each worker merges and formats one stretch after another.
+// rank into partitions of about equal size, so that one hot key cannot idle a
+// worker, and each worker merges and formats one partition after another.
 package parallel
 
 import (
@@ -26,12 +26,12 @@ func (Engine) Estimate(size engines.Size, opts engines.Options) engines.Estimate
 
 // Sort implements [engines.Engine].
 func (Engine) Sort(ctx context.Context, src engines.Source, dst engines.Sink, opts engines.Options) error {
-	kit := runs.NewKit(opts)
-	defer kit.Close()
-	kit.KeepInMemory()
+	ms := runs.NewMergeSort(opts)
+	defer ms.Close()
+	ms.KeepInMemory()
 	var sorted runs.List
-	if err := kit.Collect(ctx, src, &sorted, nil); err != nil {
+	if err := ms.Collect(ctx, src, &sorted, nil); err != nil {
 		return err
 	}
-	return kit.Merge(ctx, sorted.Runs, kit.Workers(), dst)
+	return ms.Merge(ctx, sorted.Runs, ms.Workers(), dst)
 }

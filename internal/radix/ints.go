@@ -51,6 +51,9 @@ const denseKeys = digitLimit - 1
 
 // denseRange looks for a narrow range that holds most keys, as it does for
 // counts, whose long tail is few rows. It returns the range's flipped start.
+//
+// The range is centred on the middle three quarters of a small sample. A sample
+// that misleads costs only time, as the keys outside are sorted too.
 func (s *Sorter) denseRange(keys []int64) (start uint64, ok bool) {
 	var sample [32]uint64
 	if len(keys) < 2*denseKeys {
@@ -65,8 +68,9 @@ func (s *Sorter) denseRange(keys []int64) (start uint64, ok bool) {
 	return low - margin, high-low < denseKeys && low >= margin && high+margin+2 > high
 }
 
-// sortDense places the keys of a dense range in one pass. The others go to its
-// two ends, and are sorted there.
+// sortDense is a counting sort with a bucket for each key of a dense range, so it
+// needs one pass and no words. The other keys go to a bucket at either end, and
+// are sorted there.
 func (s *Sorter) sortDense(keys []int64, values []engines.Span, start uint64) ([]int64, []engines.Span) {
 	s.resize(len(keys))
 	flip := s.intFlip()

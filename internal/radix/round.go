@@ -83,7 +83,8 @@ func packWide(words, texts []uint64, flip uint64) (differ uint64) {
 	return some ^ all
 }
 
-// packNarrow closes the gaps between the low bits of a text's bytes.
+// packNarrow closes the gaps between the low bits of a text's bytes, as a PEXT
+// instruction would: first within pairs of bytes, then fours, then all eight.
 func packNarrow(words, texts []uint64, flip uint64, byteBits uint) (differ uint64) {
 	const everyByte, oddBytes, oddPairs = 0x0101010101010101, 0x00ff00ff00ff00ff, 0x0000ffff0000ffff
 	gap := 8 - byteBits

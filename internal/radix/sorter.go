@@ -1,11 +1,12 @@
 // Package radix sorts a batch that fits in cache. It is the one sort kernel of
 // all the engines.
 //
-// Each record becomes a 64-bit word: the leading bits of its key above its
-// position in the batch. Two counting passes order the words by as many bits as
-// tell most records apart. Each group that is still tied is then sorted in the
-// same way on the bits that follow. Positions keep equal keys in input order,
-// and no record's bytes move.
+// It is a most-significant-digit radix sort of tags, in which each step is a
+// two-pass least-significant-digit sort. Each record becomes a 64-bit word: the
+// leading bits of its key above its position in the batch. Two counting passes
+// order the words by as many bits as tell most records apart. Each group that is
+// still tied is then sorted in the same way on the bits that follow. Positions
+// keep equal keys in input order, and no record's bytes move.
 package radix
 
 import (

@@ -24,6 +24,11 @@ func (s *Sorter) sortAllTexts(b *engines.Batch) (keys, values []engines.Span) {
 }
 
 // sortTexts orders words whose keys agree in their first depth bytes.
+//
+// It is a string radix sort with key caching. A round skips the prefix that all
+// the keys share, copies the next few bytes of each into its word, and sorts the
+// words without looking at a key again. Keys that are still tied, and have not
+// ended, get another round.
 func (s *Sorter) sortTexts(b *engines.Batch, words []uint64, depth uint32) {
 	if len(words) <= fewTexts {
 		s.insertTexts(b, words, depth)

@@ -51,7 +51,12 @@ func repack(words, keys []uint64) window {
 }
 
 // sortWords orders words whose positions rise, and whose keys differ only in
-// bits from to width-1. It counts on as many bits as tell most words apart.
+// bits from to width-1.
+//
+// It counts on the leading bits only. With some 6 bits more than it takes to
+// number the words, one random key in 64 is left tied, and insertion finishes
+// those for less than a third pass would cost. Few words get narrow digits, as
+// every pass has to sum a whole table of counts.
 func sortWords(words, spare []uint64, from, width uint) {
 	if len(words) <= fewWords {
 		insertWords(words)
@@ -87,7 +92,8 @@ func insertWords(words []uint64) {
 	}
 }
 
-// countTwoDigits sorts words stably by the two digits above the given shift.
+// countTwoDigits is a stable counting sort on the two digits above the given
+// shift, the lower first. One read of the words fills both tables of counts.
 func countTwoDigits(words, spare []uint64, shift, digit uint) {
 	mask := (uint64(1)<<digit - 1) & digitLimit
 	lowShift, highShift := shift&63, (shift+digit)&63

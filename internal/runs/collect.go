@@ -11,14 +11,14 @@ import (
 // A List is runs in memory, in input order.
 type List struct {
 	Runs    []*Run
-	Weight  int64
+	Memory  int64
 	records int64
 }
 
 // Add puts run at the end of l.
 func (l *List) Add(run *Run) {
 	l.Runs = append(l.Runs, run)
-	l.Weight += run.weight
+	l.Memory += run.memory
 	l.records += run.records
 }
 
@@ -35,14 +35,14 @@ func (l *List) Take() List {
 // If makeRoom is not nil, it is called after each addition, and before an
 // unusually large one with the memory that this will take. It may take runs
 // from list, and reading pauses while it waits. No two calls overlap.
-func (k *Kit) Collect(ctx context.Context, src engines.Source, list *List, makeRoom func(need int64) error) error {
+func (ms *MergeSort) Collect(ctx context.Context, src engines.Source, list *List, makeRoom func(need int64) error) error {
 	if makeRoom == nil {
 		makeRoom = func(int64) error { return nil }
 	}
 	var queue turn.Queue
-	return k.Together(ctx, k.Workers(), func(ctx context.Context, w *Worker) error {
+	return ms.RunWorkers(ctx, ms.Workers(), func(ctx context.Context, w *Worker) error {
 		return src.Each(ctx, func(split int, b *engines.Batch) error {
-			if err := k.admit(ctx, &queue, split, b, makeRoom); err != nil {
+			if err := ms.waitForRoom(ctx, &queue, split, b, makeRoom); err != nil {
 				return err
 			}
 			made, err := w.sortSplit(ctx, b)
@@ -53,7 +53,7 @@ func (k *Kit) Collect(ctx context.Context, src engines.Source, list *List, makeR
 				for _, run := range made {
 					list.Add(run)
 				}
-				if err := k.dropBeyondLimit(ctx, list); err != nil {
+				if err := ms.dropBeyondLimit(ctx, list); err != nil {
 					return err
 				}
 				return makeRoom(0)
@@ -63,14 +63,14 @@ func (k *Kit) Collect(ctx context.Context, src engines.Source, list *List, makeR
 }
 
 // Backlog returns the most memory in runs that are made but not yet listed.
-func (k *Kit) Backlog() int64 { return k.opts.Memory / 8 }
+func (ms *MergeSort) Backlog() int64 { return ms.opts.Memory / 8 }
 
-// admit holds a split back until its runs will be within the backlog, or have
+// waitForRoom holds a split back until its runs will be within the backlog, or have
 // had room made for them.
-func (k *Kit) admit(ctx context.Context, queue *turn.Queue, split int, b *engines.Batch, makeRoom func(int64) error) error {
-	ahead := 2 * k.Workers()
+func (ms *MergeSort) waitForRoom(ctx context.Context, queue *turn.Queue, split int, b *engines.Batch, makeRoom func(int64) error) error {
+	ahead := 2 * ms.Workers()
 	size := int64(len(b.Data))
-	if k.opts.Memory == 0 || size <= k.Backlog()/int64(ahead) {
+	if ms.opts.Memory == 0 || size <= ms.Backlog()/int64(ahead) {
 		return queue.Await(ctx, split-ahead+1)
 	}
 	if err := queue.Await(ctx, split); err != nil {
@@ -81,14 +81,14 @@ func (k *Kit) admit(ctx context.Context, queue *turn.Queue, split int, b *engine
 
 // sortSplit makes one run of b, or several if b is too large to sort at once.
 func (w *Worker) sortSplit(ctx context.Context, b *engines.Batch) (made []*Run, err error) {
-	k := w.kit
-	if cutoff := k.cutoff.Load(); cutoff != nil {
-		keepBefore(b, k.opts.Order, *cutoff)
+	ms := w.ms
+	if cutoff := ms.cutoff.Load(); cutoff != nil {
+		keepBefore(b, ms.opts.Order, *cutoff)
 	}
 	for from := 0; from < b.Len() && ctx.Err() == nil; {
-		part := b.Slice(from, from+k.sortable(b, from))
+		part := b.Slice(from, from+ms.sortable(b, from))
 		from += part.Len()
-		run, err := w.pack(firstRecords(w.sorter.Sort(&part), k.limit()))
+		run, err := w.pack(firstRecords(w.sorter.Sort(&part), ms.limit()))
 		if err != nil {
 			return nil, err
 		}
@@ -98,17 +98,17 @@ func (w *Worker) sortSplit(ctx context.Context, b *engines.Batch) (made []*Run, 
 }
 
 // sortable returns how many records of b, from the one at from, to sort at once.
-func (k *Kit) sortable(b *engines.Batch, from int) int {
+func (ms *MergeSort) sortable(b *engines.Batch, from int) int {
 	left := b.Len() - from
-	most := min(k.scratch/radix.RecordCost, radix.MaxRecords)
+	most := min(ms.scratch/radix.RecordCost, radix.MaxRecords)
 	n := left / ((left + most - 1) / most)
-	if k.opts.Combine == nil || len(b.Data) <= k.scratch {
+	if ms.opts.Combine == nil || len(b.Data) <= ms.scratch {
 		return n
 	}
 	size := 0 // the combiner copies records, so their bytes must fit as well
 	for i := range n {
 		r := b.Record(from + i)
-		if size += len(r.Text) + len(r.Value); size > k.scratch {
+		if size += len(r.Text) + len(r.Value); size > ms.scratch {
 			return max(i, 1)
 		}
 	}

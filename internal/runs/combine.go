@@ -4,7 +4,7 @@ import "github.com/onesort/onesort/engines"
 
 // pack applies the combiner to a sorted batch, and makes a run of it.
 func (w *Worker) pack(sorted *engines.Batch) (*Run, error) {
-	if combine := w.kit.opts.Combine; combine != nil && worthCombining(w.kit.opts.Order, sorted) {
+	if combine := w.ms.opts.Combine; combine != nil && worthCombining(w.ms.opts.Order, sorted) {
 		w.combined.Reset(sorted.KeyType)
 		if err := combine(&w.combined, sorted); err != nil {
 			return nil, err

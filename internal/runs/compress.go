@@ -31,8 +31,8 @@ func (c codec) compress(w *Worker, run *Run) {
 		if len(s.frame.bytes) > frameSize {
 			continue
 		}
-		if w.squeezed = c.encoder.EncodeAll(s.pages, w.squeezed[:0]); len(w.squeezed) < len(s.pages) {
-			s.pages, s.compressed = s.pages[:copy(s.pages, w.squeezed)], true
+		if w.compressed = c.encoder.EncodeAll(s.pages, w.compressed[:0]); len(w.compressed) < len(s.pages) {
+			s.pages, s.compressed = s.pages[:copy(s.pages, w.compressed)], true
 		}
 	}
 }

@@ -6,16 +6,16 @@ import (
 	"github.com/onesort/onesort/engines"
 )
 
-// Weigh predicts the bytes in all runs of an input. It packs the sample, if
+// PackedSize predicts the bytes in all runs of an input. It packs the sample, if
 // there is one, since ties and values of one length take far less than others.
-func Weigh(size engines.Size, opts engines.Options) int64 {
+func PackedSize(size engines.Size, opts engines.Options) int64 {
 	if size.Records == 0 {
 		return 0
 	}
 	const usualOverhead = 6
 	perRecord := float64(size.Bytes)/float64(size.Records) + usualOverhead
 	if size.Sample != nil && size.Sample.Len() > 0 {
-		perRecord = packedSize(*size.Sample, opts) / float64(size.Sample.Len())
+		perRecord = packedSample(*size.Sample, opts) / float64(size.Sample.Len())
 	}
 	records := float64(size.Records)
 	if opts.Limit > 0 {
@@ -24,17 +24,17 @@ func Weigh(size engines.Size, opts engines.Options) int64 {
 	return int64(records * perRecord)
 }
 
-func packedSize(sample engines.Batch, opts engines.Options) (size float64) {
+func packedSample(sample engines.Batch, opts engines.Options) (size float64) {
 	opts.Limit, opts.Combine = 0, nil
-	made, _ := NewKit(opts).hire().sortSplit(context.Background(), &sample) // only a cap or a combiner can fail
+	made, _ := NewMergeSort(opts).getWorker().sortSplit(context.Background(), &sample) // only a cap or a combiner can fail
 	for _, run := range made {
-		size += float64(run.weight)
+		size += float64(run.memory)
 	}
 	return size
 }
 
 // Estimate predicts the memory of a sort that keeps all its runs there.
 func Estimate(size engines.Size, opts engines.Options) int64 {
-	weight := Weigh(size, opts)
-	return weight + weight/32 + min(NewKit(opts).Scratch(), size.Records*recordCost+size.Bytes+frameSize)
+	packed := PackedSize(size, opts)
+	return packed + packed/32 + min(NewMergeSort(opts).Scratch(), size.Records*recordCost+size.Bytes+frameSize)
 }

@@ -13,7 +13,7 @@ import (
 // A File holds all the runs that one sort spills, so any number of them cost
 // one descriptor. Only the process that wrote it ever reads it.
 //
-// Each segment is stored behind a label: its stored size, whose top bit says
+// Each segment is stored behind a header: its stored size, whose top bit says
 // that it is compressed, and a checksum of the bytes and their place.
 type File struct {
 	temp  engines.TempFile
@@ -24,15 +24,15 @@ type File struct {
 }
 
 const (
-	labelSize     = 8
-	compressedBit = 1 << 31
+	segmentHeaderSize = 8
+	compressedBit     = 1 << 31
 )
 
 // NewFile stores runs in temp, which lies in the folder dir.
-func (k *Kit) NewFile(temp engines.TempFile, dir string) (f *File, err error) {
-	f = &File{temp: temp, name: "spill file in " + dir, out: bufio.NewWriterSize(nil, min(k.scratch/2, 256<<10))}
-	if k.opts.Spill.Compress {
-		f.codec, err = newCodec(k.Workers())
+func (ms *MergeSort) NewFile(temp engines.TempFile, dir string) (f *File, err error) {
+	f = &File{temp: temp, name: "spill file in " + dir, out: bufio.NewWriterSize(nil, min(ms.scratch/2, 256<<10))}
+	if ms.opts.Spill.Compress {
+		f.codec, err = newCodec(ms.Workers())
 	}
 	return f, err
 }
@@ -41,11 +41,11 @@ func (k *Kit) NewFile(temp engines.TempFile, dir string) (f *File, err error) {
 func (f *File) Close() error { return f.temp.Close() }
 
 // MergeToFile makes one run in f of several, and frees them as it goes.
-func (k *Kit) MergeToFile(ctx context.Context, runs []*Run, workers int, f *File) (*Run, error) {
+func (ms *MergeSort) MergeToFile(ctx context.Context, runs []*Run, workers int, f *File) (*Run, error) {
 	merged := &Run{file: f, start: f.size}
 	f.out.Reset(io.NewOffsetWriter(f.temp, f.size))
 	var queue turn.Queue
-	err := k.merge(ctx, k.newCutter(runs, true), workers, func(ctx context.Context, w *Worker, b block) error {
+	err := ms.merge(ctx, ms.newPartitioner(runs, true), workers, func(ctx context.Context, w *Worker, b block) error {
 		if long := longRecord(b.pieces); long != nil { // goes as it is: a copy might not fit
 			return queue.Run(ctx, b.number, func() error {
 				merged.records++
@@ -57,33 +57,33 @@ func (k *Kit) MergeToFile(ctx context.Context, runs []*Run, workers int, f *File
 		if err != nil {
 			return err
 		}
-		if k.opts.Spill.Compress {
+		if ms.opts.Spill.Compress {
 			f.codec.compress(w, part)
 		}
 		if err := queue.Await(ctx, b.number-workers+1); err != nil {
 			return err
 		}
-		return queue.Do(b.number, func() error { return k.appendPart(merged, part) })
+		return queue.Do(b.number, func() error { return ms.appendPart(merged, part) })
 	})
 	if err != nil {
 		return nil, err
 	}
 	merged.end = f.size
-	k.Counters().DiskRuns.Add(1)
-	k.Counters().SpilledRecords.Add(merged.records)
-	k.Counters().SpilledBytes.Add(merged.end - merged.start)
+	ms.Counters().DiskRuns.Add(1)
+	ms.Counters().SpilledRecords.Add(merged.records)
+	ms.Counters().SpilledBytes.Add(merged.end - merged.start)
 	return merged, f.out.Flush()
 }
 
 // appendPart moves the pages of part to the end of a run in a file.
-func (k *Kit) appendPart(run, part *Run) error {
+func (ms *MergeSort) appendPart(run, part *Run) error {
 	run.records += part.records
 	run.longest = max(run.longest, part.longest)
 	for _, s := range part.segments {
 		if err := run.file.append(s); err != nil {
 			return err
 		}
-		k.pool.put(s.frame)
+		ms.pool.put(s.frame)
 	}
 	return nil
 }
@@ -93,10 +93,10 @@ func (f *File) append(s segment) error {
 	if s.compressed {
 		size |= compressedBit
 	}
-	label := le.AppendUint32(f.out.AvailableBuffer(), size)
-	label = le.AppendUint32(label, checksum(f.size, size, s.pages))
-	f.size += int64(labelSize + len(s.pages))
-	if _, err := f.out.Write(label); err != nil {
+	header := le.AppendUint32(f.out.AvailableBuffer(), size)
+	header = le.AppendUint32(header, checksum(f.size, size, s.pages))
+	f.size += int64(segmentHeaderSize + len(s.pages))
+	if _, err := f.out.Write(header); err != nil {
 		return err
 	}
 	_, err := f.out.Write(s.pages)

@@ -42,8 +42,8 @@ func (s textSink) Write(_ context.Context, _ int, b *engines.Batch) error {
 }
 
 // spill writes a run of a few segments, one of them a long record, at base.
-func spill(t testing.TB, base int64, compress bool) (k *Kit, run *Run, file *sparseFile, want string) {
-	k = NewKit(engines.Options{Workers: 1, Spill: engines.SpillOptions{Compress: compress}})
+func spill(t testing.TB, base int64, compress bool) (ms *MergeSort, run *Run, file *sparseFile, want string) {
+	ms = NewMergeSort(engines.Options{Workers: 1, Spill: engines.SpillOptions{Compress: compress}})
 	random := rand.New(rand.NewPCG(1, 1))
 	var b engines.Batch
 	for i := range 900 {
@@ -53,33 +53,33 @@ func spill(t testing.TB, base int64, compress bool) (k *Kit, run *Run, file *spa
 	var text bytes.Buffer
 	_ = textSink{&text}.Write(t.Context(), 0, &b)
 
-	w := k.hire()
+	w := ms.getWorker()
 	made, err := w.sortSplit(t.Context(), &b)
 	if err != nil {
 		t.Fatal(err)
 	}
-	k.dismiss(w)
+	ms.putWorker(w)
 	file = &sparseFile{base: base}
-	f, err := k.NewFile(file, "somewhere")
+	f, err := ms.NewFile(file, "somewhere")
 	if err != nil {
 		t.Fatal(err)
 	}
 	f.size = base
-	if run, err = k.MergeToFile(t.Context(), made, 1, f); err != nil {
+	if run, err = ms.MergeToFile(t.Context(), made, 1, f); err != nil {
 		t.Fatal(err)
 	}
-	return k, run, file, text.String()
+	return ms, run, file, text.String()
 }
 
 func TestRunPastFourGibibytes(t *testing.T) {
 	for _, compress := range []bool{false, true} {
-		k, run, _, want := spill(t, 1<<32-20_000, compress)
+		ms, run, _, want := spill(t, 1<<32-20_000, compress)
 		var got bytes.Buffer
-		if err := k.Merge(t.Context(), []*Run{run}, 1, textSink{&got}); err != nil || got.String() != want {
+		if err := ms.Merge(t.Context(), []*Run{run}, 1, textSink{&got}); err != nil || got.String() != want {
 			t.Errorf("compress=%v: read back %d bytes of %d, %v", compress, got.Len(), len(want), err)
 		}
-		if run.end <= 1<<32 || k.pool.inUse != 0 {
-			t.Errorf("the run ends at %d, and %d bytes of frames are still in use", run.end, k.pool.inUse)
+		if run.end <= 1<<32 || ms.pool.inUse != 0 {
+			t.Errorf("the run ends at %d, and %d bytes of frames are still in use", run.end, ms.pool.inUse)
 		}
 	}
 }
@@ -95,7 +95,7 @@ func FuzzRunReader(f *testing.F) {
 	f.Add(false, uint32(40_000), []byte{}, uint32(0), uint16(33_000), uint32(0))
 	f.Add(false, uint32(0), []byte{}, uint32(0), uint16(0), uint32(1))
 	f.Fuzz(func(t *testing.T, compress bool, at uint32, patch []byte, from uint32, moved uint16, cut uint32) {
-		k, run, file, want := spill(t, 0, compress)
+		ms, run, file, want := spill(t, 0, compress)
 		whole := slices.Clone(file.bytes)
 		size := uint32(len(whole))
 		copy(file.bytes[at%size:], whole[from%size:min(from%size+uint32(moved), size)])
@@ -103,7 +103,7 @@ func FuzzRunReader(f *testing.F) {
 		file.bytes = file.bytes[:size-cut%size]
 
 		var got bytes.Buffer
-		err := k.Merge(t.Context(), []*Run{run}, 1, textSink{&got})
+		err := ms.Merge(t.Context(), []*Run{run}, 1, textSink{&got})
 		if intact := bytes.Equal(file.bytes, whole); intact && (err != nil || got.Len() != len(want)) || !intact && !errors.Is(err, ErrDamaged) {
 			t.Fatalf("intact=%v: read %d bytes of %d, %v", intact, got.Len(), len(want), err)
 		}

@@ -8,9 +8,9 @@ import (
 )
 
 // limit returns how many records are wanted.
-func (k *Kit) limit() int64 {
-	if k.opts.Limit > 0 {
-		return k.opts.Limit
+func (ms *MergeSort) limit() int64 {
+	if ms.opts.Limit > 0 {
+		return ms.opts.Limit
 	}
 	return math.MaxInt64
 }
@@ -25,22 +25,22 @@ func firstRecords(b *engines.Batch, n int64) *engines.Batch {
 
 // dropBeyondLimit keeps the memory of list in proportion to the limit. The last
 // record that is still wanted becomes the cutoff for the splits to come.
-func (k *Kit) dropBeyondLimit(ctx context.Context, list *List) error {
-	if list.records/2 <= k.limit() {
+func (ms *MergeSort) dropBeyondLimit(ctx context.Context, list *List) error {
+	if list.records/2 <= ms.limit() {
 		return nil
 	}
-	run, err := k.MergeInMemory(ctx, list.Take().Runs, 1)
+	run, err := ms.MergeInMemory(ctx, list.Take().Runs, 1)
 	if err != nil {
 		return err
 	}
 	list.Add(run)
-	if run.records == k.limit() {
+	if run.records == ms.limit() {
 		last := page(run.segments[len(run.segments)-1].pages)
 		for len(last) > last.size() {
 			last = last[last.size():]
 		}
-		if key := last.key(k.opts.KeyType, last.length()-1); len(key.Text) <= pageBytes {
-			k.cutoff.Store(new(key.Clone()))
+		if key := last.key(ms.opts.KeyType, last.length()-1); len(key.Text) <= pageBytes {
+			ms.cutoff.Store(new(key.Clone()))
 		}
 	}
 	return nil

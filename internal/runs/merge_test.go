@@ -48,17 +48,17 @@ func TestBlocksAreEvenAndWithinScratch(t *testing.T) {
 			return min(int64(i), 1)*1e9 + int64(split)
 		},
 	} {
-		k := NewKit(engines.Options{Workers: 1, Memory: 8 << 20})
+		ms := NewMergeSort(engines.Options{Workers: 1, Memory: 8 << 20})
 		src := splits{count: 100, records: 3000, key: key}
 		var list List
 		var sizes blockSizes
-		if err := k.Collect(t.Context(), src, &list, nil); err != nil {
+		if err := ms.Collect(t.Context(), src, &list, nil); err != nil {
 			t.Fatal(err)
 		}
-		if err := k.Merge(t.Context(), list.Runs, 1, &sizes); err != nil {
+		if err := ms.Merge(t.Context(), list.Runs, 1, &sizes); err != nil {
 			t.Fatal(err)
 		}
-		most, total := k.scratch/(recordCost+len("1010037")), 0
+		most, total := ms.scratch/(recordCost+len("1010037")), 0
 		for _, size := range sizes {
 			if total += size; size > most {
 				t.Errorf("%s: a block has %d records, and the scratch holds %d", name, size, most)
@@ -67,34 +67,34 @@ func TestBlocksAreEvenAndWithinScratch(t *testing.T) {
 		if total != src.count*src.records || len(sizes) > 3*total/most {
 			t.Errorf("%s: %d records in %d blocks of up to %d", name, total, len(sizes), most)
 		}
-		if k.pool.inUse != 0 {
-			t.Errorf("%s: %d bytes of frames are still in use", name, k.pool.inUse)
+		if ms.pool.inUse != 0 {
+			t.Errorf("%s: %d bytes of frames are still in use", name, ms.pool.inUse)
 		}
 	}
 }
 
 func TestLimitBoundsMemory(t *testing.T) {
-	k := NewKit(engines.Options{Workers: 1, Limit: 1000})
+	ms := NewMergeSort(engines.Options{Workers: 1, Limit: 1000})
 	var peak int64
 	src := splits{
 		count: 400, records: 800,
 		key:       func(split, i int) int64 { return int64(-split*1e3 + i) }, // each split beats all before it
-		afterEach: func() { peak = max(peak, k.pool.inUse) },
+		afterEach: func() { peak = max(peak, ms.pool.inUse) },
 	}
-	if err := k.Collect(t.Context(), src, new(List), nil); err != nil || peak > 4*frameSize {
+	if err := ms.Collect(t.Context(), src, new(List), nil); err != nil || peak > 4*frameSize {
 		t.Errorf("held up to %d bytes for 1,000 records, %v", peak, err)
 	}
 }
 
 func TestLimitPastFourBillionRecords(t *testing.T) {
-	k, run, _, _ := spill(t, 0, false)
-	k.opts.Limit = 1<<32 + 5
+	ms, run, _, _ := spill(t, 0, false)
+	ms.opts.Limit = 1<<32 + 5
 	var sizes blockSizes
-	m := &merger{cutter: k.newCutter([]*Run{run}, false), workers: 1, records: 1<<32 - 5}
+	m := &merger{partitioner: ms.newPartitioner([]*Run{run}, false), workers: 1, records: 1<<32 - 5}
 	m.emit = func(ctx context.Context, w *Worker, b block) error {
 		return sizes.Write(ctx, b.number, b.sort(w))
 	}
-	if err := k.Together(t.Context(), 1, m.work); err != nil || len(sizes) != 1 || sizes[0] != 10 {
+	if err := ms.RunWorkers(t.Context(), 1, m.work); err != nil || len(sizes) != 1 || sizes[0] != 10 {
 		t.Errorf("wrote blocks of %v records, want 10; %v", sizes, err)
 	}
 }

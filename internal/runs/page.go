@@ -12,9 +12,9 @@ import (
 
 // A page is a header, a key column and a value column.
 //
-// Int keys are stored as distances from the page's lowest key, each in just as
-// many bytes as the largest needs: none, if all keys are equal. Text keys and
-// values are each a [column].
+// Int keys have frame-of-reference encoding: they are stored as distances from
+// the page's lowest key, each in just as many bytes as the largest needs, which
+// is none if all keys are equal. Text keys and values are each a [column].
 type page []byte
 
 // Where the header's fields lie.
@@ -128,8 +128,8 @@ func (p page) search(order engines.Order, b *bound, from, to int) int {
 	return from + sort.Search(to-from, func(i int) bool { return past(from + i) })
 }
 
-// searchInts has no branch on the keys, so that the processor can wait for the
-// cache misses of several searches at once.
+// searchInts is a branchless binary search. With no branch on the keys, the
+// processor can wait for the cache misses of several searches at once.
 func (p page) searchInts(flip int64, b *bound, from, to int) int {
 	least := b.key.Int ^ flip // of the keys past b
 	if b.after && least == math.MaxInt64 {

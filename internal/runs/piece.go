@@ -25,13 +25,13 @@ const prefetchAhead = 2
 // recordCost is the memory for one record of a block, besides its bytes.
 const recordCost = 16 + radix.RecordCost
 
-func (k *Kit) appendPiece(pieces []Piece, p page, from, to int) []Piece {
+func (ms *MergeSort) appendPiece(pieces []Piece, p page, from, to int) []Piece {
 	if from >= to {
 		return pieces
 	}
 	values := p.values()
 	bytes := values.offset(to) - values.offset(from)
-	if k.opts.KeyType == engines.Text {
+	if ms.opts.KeyType == engines.Text {
 		texts := p.texts()
 		bytes += texts.offset(to) - texts.offset(from)
 	}
@@ -49,12 +49,12 @@ func total(pieces []Piece) (records, bytes int) {
 }
 
 // Pieces returns all records of runs that are in memory.
-func (k *Kit) Pieces(runs []*Run) []Piece {
+func (ms *MergeSort) Pieces(runs []*Run) []Piece {
 	var pieces []Piece
 	for _, run := range runs {
 		for _, s := range run.segments {
 			for rest := page(s.pages); len(rest) > 0; rest = rest[rest.size():] {
-				pieces = k.appendPiece(pieces, rest, 0, rest.length())
+				pieces = ms.appendPiece(pieces, rest, 0, rest.length())
 			}
 		}
 	}
@@ -67,36 +67,36 @@ func (k *Kit) Pieces(runs []*Run) []Piece {
 // It is a three-way quicksort that moves no record: a binary search splits each
 // piece around the pivot. The records equal to the pivot are in order already,
 // so they can be cut anywhere, however many they are.
-func (k *Kit) Blocks(pieces []Piece) iter.Seq[[]Piece] {
-	return func(yield func([]Piece) bool) { k.divide(pieces, yield) }
+func (ms *MergeSort) Blocks(pieces []Piece) iter.Seq[[]Piece] {
+	return func(yield func([]Piece) bool) { ms.divide(pieces, yield) }
 }
 
-func (k *Kit) divide(pieces []Piece, yield func([]Piece) bool) bool {
+func (ms *MergeSort) divide(pieces []Piece, yield func([]Piece) bool) bool {
 	if len(pieces) == 0 {
 		return true
 	}
-	if k.blockLength(pieces) == len(pieces) {
+	if ms.blockLength(pieces) == len(pieces) {
 		return yield(pieces)
 	}
-	before, equal, after := k.partition(pieces, k.pivot(pieces))
-	if !k.divide(before, yield) {
+	before, equal, after := ms.splitAround(pieces, ms.pivot(pieces))
+	if !ms.divide(before, yield) {
 		return false
 	}
 	for len(equal) > 0 {
-		n := k.blockLength(equal)
+		n := ms.blockLength(equal)
 		if !yield(equal[:n]) {
 			return false
 		}
 		equal = equal[n:]
 	}
-	return k.divide(after, yield)
+	return ms.divide(after, yield)
 }
 
 // blockLength returns how many of pieces fit in one block: at least one.
-func (k *Kit) blockLength(pieces []Piece) int {
+func (ms *MergeSort) blockLength(pieces []Piece) int {
 	cost := 0
 	for i, p := range pieces {
-		if cost += p.cost(); cost > k.scratch {
+		if cost += p.cost(); cost > ms.scratch {
 			return max(i, 1)
 		}
 	}
@@ -105,29 +105,29 @@ func (k *Kit) blockLength(pieces []Piece) int {
 
 // pivot returns the median of a few keys, chosen at random so that no input is
 // a bad case.
-func (k *Kit) pivot(pieces []Piece) engines.Record {
+func (ms *MergeSort) pivot(pieces []Piece) engines.Record {
 	random := rand.New(rand.NewPCG(uint64(len(pieces)), 0))
 	var keys [31]engines.Record
 	for i := range keys {
 		p := pieces[random.IntN(len(pieces))]
-		keys[i] = p.page.key(k.opts.KeyType, int(p.from)+random.IntN(int(p.to-p.from)))
+		keys[i] = p.page.key(ms.opts.KeyType, int(p.from)+random.IntN(int(p.to-p.from)))
 	}
-	slices.SortFunc(keys[:], k.opts.Compare)
+	slices.SortFunc(keys[:], ms.opts.Compare)
 	return keys[len(keys)/2]
 }
 
-func (k *Kit) partition(pieces []Piece, pivot engines.Record) (before, equal, after []Piece) {
+func (ms *MergeSort) splitAround(pieces []Piece, pivot engines.Record) (before, equal, after []Piece) {
 	for _, p := range pieces {
 		from, to := int(p.from), int(p.to)
-		low := p.page.search(k.opts.Order, &bound{key: pivot}, from, to)
+		low := p.page.search(ms.opts.Order, &bound{key: pivot}, from, to)
 		if low == to {
 			before = append(before, p)
 			continue
 		}
-		high := p.page.search(k.opts.Order, &bound{pivot, true}, low, to)
-		before = k.appendPiece(before, p.page, from, low)
-		equal = k.appendPiece(equal, p.page, low, high)
-		after = k.appendPiece(after, p.page, high, to)
+		high := p.page.search(ms.opts.Order, &bound{pivot, true}, low, to)
+		before = ms.appendPiece(before, p.page, from, low)
+		equal = ms.appendPiece(equal, p.page, low, high)
+		after = ms.appendPiece(after, p.page, high, to)
 	}
 	return before, equal, after
 }
@@ -204,8 +204,8 @@ func gatherColumn(spans []engines.Span, data []byte, c column, from int) []byte 
 	return append(data, c.slice(from, from+len(spans))...)
 }
 
-// lone returns the only record of p as a batch, without copying it.
-func (p page) lone(keyType engines.KeyType) *engines.Batch {
+// asBatch returns the only record of p as a batch, without copying it.
+func (p page) asBatch(keyType engines.KeyType) *engines.Batch {
 	values := le.Uint32(p[valuesAt:])
 	b := &engines.Batch{KeyType: keyType, Data: p, Values: []engines.Span{{Start: values, End: uint32(p.size())}}}
 	if keyType == engines.Text {

@@ -28,11 +28,11 @@ type frame struct {
 type pool struct {
 	limit int64 // on the bytes in use; 0 for none
 
-	mu     sync.Mutex
-	inUse  int64
-	mapped []*frame // idle
-	cold   []*frame // idle, and given back to the system
-	slabs  [][]byte
+	mu       sync.Mutex
+	inUse    int64
+	mapped   []*frame // idle
+	released []*frame // idle, and given back to the system
+	slabs    [][]byte
 }
 
 // get returns a frame with room for n bytes, and one user.
@@ -46,7 +46,7 @@ func (p *pool) get(n int) (*frame, error) {
 	case size > frameSize:
 		f = &frame{bytes: make([]byte, size)}
 	case f == nil:
-		f = p.carve(mem.Slab(slab))
+		f = p.addSlab(mem.Slab(slab))
 	}
 	f.users.Store(1)
 	return f, nil
@@ -66,14 +66,15 @@ func (p *pool) reserve(size int) (idle *frame, slab int, err error) {
 		p.unmap(size)
 	case len(p.mapped) > 0:
 		idle = pop(&p.mapped)
-	case len(p.cold) > 0:
-		idle = pop(&p.cold)
+	case len(p.released) > 0:
+		idle = pop(&p.released)
 	}
+	// Slabs grow with the sort, so that at most a 32nd of the memory lies unused.
 	return idle, int(min(p.inUse/32, maxSlab)/frameSize+1) * frameSize, nil
 }
 
-// carve cuts a slab into frames, and keeps all but the one it returns.
-func (p *pool) carve(slab []byte) *frame {
+// addSlab cuts a slab into frames, and keeps all but the one it returns.
+func (p *pool) addSlab(slab []byte) *frame {
 	frames := make([]frame, len(slab)/frameSize)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -106,7 +107,7 @@ func (p *pool) unmap(n int) {
 	for ; n > 0 && len(p.mapped) > 0; n -= frameSize {
 		f := pop(&p.mapped)
 		mem.Release(f.bytes)
-		p.cold = append(p.cold, f)
+		p.released = append(p.released, f)
 	}
 }
 

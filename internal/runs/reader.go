@@ -22,7 +22,7 @@ type pageReader struct {
 
 	// These are for a run in a file.
 	offset    int64
-	label     [labelSize]byte // of the segment at offset
+	header    [segmentHeaderSize]byte // of the segment at offset
 	discard   bool
 	discarded int64
 }
@@ -57,16 +57,16 @@ func (r *pageReader) next() (p page, ends *frame, err error) {
 	return p, ends, nil
 }
 
-// load reads a segment, and in the same call the label of the one after it.
+// load reads a segment, and in the same call the header of the one after it.
 func (r *pageReader) load() (segment, error) {
 	if r.offset == r.run.start {
-		if err := r.readAt(r.label[:], r.offset); err != nil {
+		if err := r.readAt(r.header[:], r.offset); err != nil {
 			return segment{}, err
 		}
 	}
-	size, sum := le.Uint32(r.label[:]), le.Uint32(r.label[4:])
+	size, sum := le.Uint32(r.header[:]), le.Uint32(r.header[4:])
 	stored := int(size &^ compressedBit)
-	next := r.offset + int64(labelSize+stored)
+	next := r.offset + int64(segmentHeaderSize+stored)
 	if stored == 0 || stored > r.run.longest || next > r.run.end {
 		return segment{}, r.damaged()
 	}
@@ -74,15 +74,15 @@ func (r *pageReader) load() (segment, error) {
 	if err != nil {
 		return segment{}, err
 	}
-	withLabel := f.bytes[:stored+int(min(labelSize, r.run.end-next))]
-	if err := r.readAt(withLabel, r.offset+labelSize); err != nil {
+	withHeader := f.bytes[:stored+int(min(segmentHeaderSize, r.run.end-next))]
+	if err := r.readAt(withHeader, r.offset+segmentHeaderSize); err != nil {
 		return segment{}, err
 	}
 	s := segment{frame: f, pages: f.bytes[:stored]}
 	if checksum(r.offset, size, s.pages) != sum {
 		return segment{}, r.damaged()
 	}
-	copy(r.label[:], withLabel[stored:])
+	copy(r.header[:], withHeader[stored:])
 	r.offset = next
 	if r.discard && (next-r.discarded >= discardStep || next == r.run.end) {
 		r.run.file.temp.Discard(r.discarded, next-r.discarded)

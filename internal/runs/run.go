@@ -9,7 +9,7 @@ type Run struct {
 	longest int // bytes in the longest segment
 
 	segments []segment
-	weight   int64 // memory held
+	memory   int64 // bytes held
 
 	file       *File
 	start, end int64
@@ -21,9 +21,6 @@ type segment struct {
 	pages      []byte
 	compressed bool // only on its way to a file
 }
-
-// Weight returns the memory that r holds.
-func (r *Run) Weight() int64 { return r.weight }
 
 // ReadCost returns the memory that reading r from its file takes.
 func (r *Run) ReadCost() int64 { return int64(frameSize + max(r.longest, frameSize)) }
@@ -41,7 +38,7 @@ func (r *Run) extend(next *Run) {
 	r.records += next.records
 	r.longest = max(r.longest, next.longest)
 	r.segments = append(r.segments, next.segments...)
-	r.weight += next.weight
+	r.memory += next.memory
 }
 
 // runOverhead is what a run costs besides its pages: itself, and a cursor.
@@ -56,11 +53,11 @@ type writer struct {
 }
 
 func (w *writer) write(sorted *engines.Batch) (*Run, error) {
-	run := &Run{records: int64(sorted.Len()), weight: runOverhead}
+	run := &Run{records: int64(sorted.Len()), memory: runOverhead}
 	for from := 0; from < sorted.Len(); {
 		l := w.nextPage(sorted, from)
 		if l.size() > w.room() {
-			run.weight += int64(w.room())
+			run.memory += int64(w.room())
 			if err := w.newFrame(l.size()); err != nil {
 				return nil, err
 			}
@@ -72,6 +69,8 @@ func (w *writer) write(sorted *engines.Batch) (*Run, error) {
 	return run, nil
 }
 
+// nextPage lays out the page that starts at record from. It is cut short to fill
+// the rest of the frame, unless that is too little to be worth a header.
 func (w *writer) nextPage(sorted *engines.Batch, from int) layout {
 	l := measure(sorted, from, pageRecords)
 	if from == 0 && l.length < sorted.Len() {
@@ -108,7 +107,7 @@ func (w *writer) addPage(run *Run, size int) {
 	last := &run.segments[len(run.segments)-1]
 	last.pages = last.pages[:len(last.pages)+size]
 	run.longest = max(run.longest, len(last.pages))
-	run.weight += int64(size)
+	run.memory += int64(size)
 	w.used += size
 	if len(w.frame.bytes) > frameSize {
 		w.close()

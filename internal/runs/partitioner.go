@@ -8,16 +8,19 @@ import (
 	"github.com/onesort/onesort/engines"
 )
 
-// A cutter cuts the merged output of some runs into stretches of about equal
-// size, looking at one key in each page.
+// A partitioner cuts the merged output of some runs into partitions of about
+// equal size, which workers can then sort independently. It is a k-way merge by
+// heap that looks at only the first key of each page: the order in which a merge
+// would need the pages, which Knuth calls forecasting.
 //
-// It takes pages in the order of their first records until it has enough. The
-// first record of the next page is then the stretch's end. Of each run, only the
-// last page taken can reach past that end, and it is carried into the next
-// stretch. Ties go to the earlier run, so one hot key is cut like any others.
-type cutter struct {
-	kit    *Kit
-	target int // cost of a stretch
+// It takes pages in that order until it has enough. The first record of the next
+// page is then the partition's end. Of each run, only the last page taken can
+// reach past that end, and it is carried into the next partition too, where
+// [MergeSort.trim] finds the place by binary search. Ties go to the earlier run.
+// That keeps the merge stable, and lets one hot key be cut like any others.
+type partitioner struct {
+	ms     *MergeSort
+	target int // cost of a partition
 
 	mu      sync.Mutex
 	cursors []cursor
@@ -26,7 +29,7 @@ type cutter struct {
 	err     error
 }
 
-// A cursor is the place that a cutter has reached in one run.
+// A cursor is the place that a partitioner has reached in one run.
 type cursor struct {
 	pages pageReader
 	run   int
@@ -34,17 +37,17 @@ type cursor struct {
 	first engines.Record
 	ends  *frame // the frame that next is the last page of, if it is
 
-	taken   []page // for the stretch being cut
-	carried bool   // taken[0] is from an earlier stretch
+	taken   []page // for the partition being cut
+	carried bool   // taken[0] is from an earlier partition
 	pinned  *frame // the frame that the last of taken is the last page of
 }
 
-// A stretch is part of the output, as the pages that hold its records.
-type stretch struct {
+// A partition is part of the output, as the pages that hold its records.
+type partition struct {
 	number     int
 	pages      []runPage
-	start, end edge
-	done       []*frame // no later stretch needs these
+	start, end boundary
+	done       []*frame // no later partition needs these
 }
 
 type runPage struct {
@@ -53,20 +56,22 @@ type runPage struct {
 	carried bool
 }
 
-// An edge is the place in the output just before the first record of a page.
-type edge struct {
+// A boundary is the place in the output just before the first record of a page.
+type boundary struct {
 	key engines.Record
 	run int32 // -1 at the end of the output
 }
 
-func (k *Kit) newCutter(runs []*Run, discard bool) *cutter {
-	// Each run costs a search in every stretch, so more runs want longer stretches.
-	target := min(max(768<<10, len(runs)*(2<<10)), k.scratch*2/3)
-	c := &cutter{kit: k, target: target, cursors: make([]cursor, len(runs))}
-	c.waiting.order = k.opts.Order
+func (ms *MergeSort) newPartitioner(runs []*Run, discard bool) *partitioner {
+	// 768 KiB is sorted within a level 2 cache. Each run costs a search in every
+	// partition, so many runs want longer partitions. These come out uneven, and
+	// a third of the scratch is left for that.
+	target := min(max(768<<10, len(runs)*(2<<10)), ms.scratch*2/3)
+	c := &partitioner{ms: ms, target: target, cursors: make([]cursor, len(runs))}
+	c.waiting.order = ms.opts.Order
 	for i, run := range runs {
 		cur := &c.cursors[i]
-		cur.pages, cur.run = newPageReader(&k.pool, run, discard), i
+		cur.pages, cur.run = newPageReader(&ms.pool, run, discard), i
 		if c.err = cmp.Or(c.err, c.advance(cur)); cur.next != nil {
 			c.waiting.cursors = append(c.waiting.cursors, cur)
 		}
@@ -75,14 +80,14 @@ func (k *Kit) newCutter(runs []*Run, discard bool) *cutter {
 	return c
 }
 
-// cut fills s with the next stretch, and reports whether there was one.
-func (c *cutter) cut(s *stretch) (bool, error) {
+// cut fills s with the next partition, and reports whether there was one.
+func (c *partitioner) cut(s *partition) (bool, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.err != nil || c.waiting.Len() == 0 {
 		return false, c.err
 	}
-	*s = stretch{number: c.cuts, pages: s.pages[:0], start: c.edge()}
+	*s = partition{number: c.cuts, pages: s.pages[:0], start: c.boundary()}
 	c.cuts++
 	for cost := 0; cost < c.target && c.waiting.Len() > 0; {
 		cur := c.waiting.cursors[0]
@@ -98,29 +103,31 @@ func (c *cutter) cut(s *stretch) (bool, error) {
 			heap.Fix(&c.waiting, 0)
 		}
 	}
-	s.end = c.edge()
+	s.end = c.boundary()
 	for i := range c.cursors {
 		s.addPages(&c.cursors[i])
 	}
 	return true, nil
 }
 
-func (c *cutter) advance(cur *cursor) (err error) {
+func (c *partitioner) advance(cur *cursor) (err error) {
 	if cur.next, cur.ends, err = cur.pages.next(); cur.next != nil {
-		cur.first = cur.next.key(c.kit.opts.KeyType, 0)
+		cur.first = cur.next.key(c.ms.opts.KeyType, 0)
 	}
 	return err
 }
 
-func (c *cutter) edge() edge {
+func (c *partitioner) boundary() boundary {
 	if c.waiting.Len() == 0 {
-		return edge{run: -1}
+		return boundary{run: -1}
 	}
-	return edge{c.waiting.cursors[0].first, int32(c.waiting.cursors[0].run)}
+	return boundary{c.waiting.cursors[0].first, int32(c.waiting.cursors[0].run)}
 }
 
-// addPages moves the pages taken from one run into s.
-func (s *stretch) addPages(cur *cursor) {
+// addPages moves the pages taken from one run into s. The last of them stays
+// with the cursor as well, and its frame stays pinned, if some of its records may
+// lie past the end of s. A page of one record has none that do.
+func (s *partition) addPages(cur *cursor) {
 	if len(cur.taken) == 0 {
 		return
 	}
@@ -128,7 +135,7 @@ func (s *stretch) addPages(cur *cursor) {
 		s.pages = append(s.pages, runPage{p, int32(cur.run), i == 0 && cur.carried})
 	}
 	if len(cur.taken) == 1 && cur.carried && s.end.run >= 0 {
-		return
+		return // the same page is carried once more
 	}
 	last := cur.taken[len(cur.taken)-1]
 	clear(cur.taken)
@@ -140,7 +147,8 @@ func (s *stretch) addPages(cur *cursor) {
 	}
 }
 
-func (s *stretch) unpin(cur *cursor) {
+// unpin has the cursor's pinned frame freed when s is done.
+func (s *partition) unpin(cur *cursor) {
 	if cur.pinned != nil {
 		s.done = append(s.done, cur.pinned)
 		cur.pinned = nil
@@ -148,9 +156,13 @@ func (s *stretch) unpin(cur *cursor) {
 }
 
 // trim appends to pieces the records of s. Unlike cutting, it needs no lock.
-func (k *Kit) trim(pieces []Piece, s *stretch) []Piece {
+//
+// Records with a boundary's own key lie before the boundary if their run is no
+// later than the boundary's, and after it otherwise. So where both boundaries
+// have one key, the runs outside theirs have nothing in s and are not searched.
+func (ms *MergeSort) trim(pieces []Piece, s *partition) []Piece {
 	start, end := bound{key: s.start.key}, bound{key: s.end.key}
-	oneKey := s.end.run >= 0 && k.opts.Compare(start.key, end.key) == 0
+	oneKey := s.end.run >= 0 && ms.opts.Compare(start.key, end.key) == 0
 	for i, p := range s.pages {
 		if i+prefetchAhead < len(s.pages) && !oneKey {
 			s.pages[i+prefetchAhead].page.prefetchKeys()
@@ -161,13 +173,13 @@ func (k *Kit) trim(pieces []Piece, s *stretch) []Piece {
 		from, to := 0, p.page.length()
 		if p.carried {
 			start.after = p.run <= s.start.run
-			from = p.page.search(k.opts.Order, &start, from, to)
+			from = p.page.search(ms.opts.Order, &start, from, to)
 		}
 		if lastOfRun := i+1 == len(s.pages) || s.pages[i+1].run != p.run; lastOfRun && s.end.run >= 0 {
 			end.after = p.run <= s.end.run
-			to = p.page.search(k.opts.Order, &end, from, to)
+			to = p.page.search(ms.opts.Order, &end, from, to)
 		}
-		pieces = k.appendPiece(pieces, p.page, from, to)
+		pieces = ms.appendPiece(pieces, p.page, from, to)
 	}
 	return pieces
 }

@@ -20,8 +20,8 @@ const (
 	maxScratch      = 4 << 20 // more would only fall out of cache
 )
 
-// A Kit is the memory and the workers of one sort.
-type Kit struct {
+// A MergeSort is the memory and the workers of one sort.
+type MergeSort struct {
 	opts    engines.Options
 	scratch int // bytes in which a worker sorts a split or a block
 	pool    pool
@@ -34,8 +34,8 @@ type Kit struct {
 	idle []*Worker
 }
 
-// NewKit prepares a sort. It allocates nothing until there are records.
-func NewKit(opts engines.Options) *Kit {
+// NewMergeSort prepares a sort. It allocates nothing until there are records.
+func NewMergeSort(opts engines.Options) *MergeSort {
 	opts.Workers = cmp.Or(max(opts.Workers, 0), runtime.GOMAXPROCS(0))
 	opts.Counters = cmp.Or(opts.Counters, new(engines.Counters))
 	scratch := int64(maxScratch)
@@ -43,61 +43,61 @@ func NewKit(opts engines.Options) *Kit {
 		opts.Workers = int(max(1, min(int64(opts.Workers), opts.Memory/memoryPerWorker)))
 		scratch = max(minScratch, min(scratch, opts.Memory/int64(scratchShare*opts.Workers)))
 	}
-	return &Kit{opts: opts, scratch: int(scratch)}
+	return &MergeSort{opts: opts, scratch: int(scratch)}
 }
 
 // Close ends the sort. The memory of a large one goes back to the system at
 // once: under a cap, whatever comes next may need it.
-func (k *Kit) Close() {
+func (ms *MergeSort) Close() {
 	const fewSlabs = 64 // they hold under 5 MiB, which the collector can have
-	if len(k.pool.slabs) > fewSlabs {
-		k.pool.release(k.Workers())
+	if len(ms.pool.slabs) > fewSlabs {
+		ms.pool.release(ms.Workers())
 	}
 }
 
 // Workers returns how many workers the memory allows.
-func (k *Kit) Workers() int { return k.opts.Workers }
+func (ms *MergeSort) Workers() int { return ms.opts.Workers }
 
 // Counters returns where the sort counts.
-func (k *Kit) Counters() *engines.Counters { return k.opts.Counters }
+func (ms *MergeSort) Counters() *engines.Counters { return ms.opts.Counters }
 
 // Scratch returns the most memory that all workers together need besides runs:
 // for sorting, for gathering a block, and for combining or packing it.
-func (k *Kit) Scratch() int64 { return int64(k.opts.Workers) * int64(k.scratch) * 2 }
+func (ms *MergeSort) Scratch() int64 { return int64(ms.opts.Workers) * int64(ms.scratch) * 2 }
 
 // SpillScratch is Scratch for a sort that spills: reading and spilling overlap,
 // so two sets of workers are at work, and one may be compressing.
-func (k *Kit) SpillScratch() int64 {
-	if k.opts.Spill.Compress {
-		return 2*k.Scratch() + int64(k.opts.Workers)*compressorMemory
+func (ms *MergeSort) SpillScratch() int64 {
+	if ms.opts.Spill.Compress {
+		return 2*ms.Scratch() + int64(ms.opts.Workers)*compressorMemory
 	}
-	return 2 * k.Scratch()
+	return 2 * ms.Scratch()
 }
 
 // KeepInMemory makes the sort fail with [engines.ErrMemory] once its runs no
 // longer fit beside the scratch.
-func (k *Kit) KeepInMemory() {
-	if k.opts.Memory > 0 {
-		k.pool.limit = max(k.opts.Memory-k.Scratch()-k.opts.Memory/32, frameSize)
+func (ms *MergeSort) KeepInMemory() {
+	if ms.opts.Memory > 0 {
+		ms.pool.limit = max(ms.opts.Memory-ms.Scratch()-ms.opts.Memory/32, frameSize)
 	}
 }
 
 // A Worker is one goroutine's scratch memory.
 type Worker struct {
-	kit      *Kit
-	sorter   radix.Sorter
-	writer   writer
-	gathered engines.Batch
-	combined engines.Batch
-	squeezed []byte
+	ms         *MergeSort
+	sorter     radix.Sorter
+	writer     writer
+	gathered   engines.Batch
+	combined   engines.Batch
+	compressed []byte
 }
 
-// Together runs work on n goroutines, each with a worker of its own, and
+// RunWorkers runs work on n goroutines, each with a worker of its own, and
 // returns the first error. With n of 1 it stays on the calling goroutine.
-func (k *Kit) Together(ctx context.Context, n int, work func(context.Context, *Worker) error) error {
+func (ms *MergeSort) RunWorkers(ctx context.Context, n int, work func(context.Context, *Worker) error) error {
 	run := func(ctx context.Context) error {
-		w := k.hire()
-		defer k.dismiss(w)
+		w := ms.getWorker()
+		defer ms.putWorker(w)
 		return work(ctx, w)
 	}
 	if n == 1 {
@@ -110,31 +110,31 @@ func (k *Kit) Together(ctx context.Context, n int, work func(context.Context, *W
 	return group.Wait()
 }
 
-func (k *Kit) hire() *Worker {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if len(k.idle) > 0 {
-		return pop(&k.idle)
+func (ms *MergeSort) getWorker() *Worker {
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	if len(ms.idle) > 0 {
+		return pop(&ms.idle)
 	}
 	return &Worker{
-		kit:      k,
-		sorter:   radix.Sorter{Order: k.opts.Order},
-		writer:   writer{pool: &k.pool},
-		gathered: engines.Batch{KeyType: k.opts.KeyType},
+		ms:       ms,
+		sorter:   radix.Sorter{Order: ms.opts.Order},
+		writer:   writer{pool: &ms.pool},
+		gathered: engines.Batch{KeyType: ms.opts.KeyType},
 	}
 }
 
-func (k *Kit) dismiss(w *Worker) {
+func (ms *MergeSort) putWorker(w *Worker) {
 	w.writer.close()
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.idle = append(k.idle, w)
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	ms.idle = append(ms.idle, w)
 }
 
 // Sort returns the records of a block in order, valid until w's next use.
 func (w *Worker) Sort(block []Piece) *engines.Batch {
 	if p := longRecord(block); p != nil {
-		return p.lone(w.kit.opts.KeyType)
+		return p.asBatch(w.ms.opts.KeyType)
 	}
 	gather(&w.gathered, block)
 	return w.sorter.Sort(&w.gathered)
