@@ -47,7 +47,7 @@ onesort on the workloads of "onesort bench", for time and peak memory.
 
 Exit status: 0 pass, 1 regression, 2 error, 3 the evidence allows no verdict.`,
 		Example: `  onesort gate --base main
-  onesort gate --base origin/main --bench Parse --threshold 3% ./parser -- -benchmem
+  onesort gate --base origin/main --bench Parse --threshold 3% ./parser -- -tags purego
   onesort gate old.txt new.txt
   onesort gate --binaries ./onesort-1.0 ./onesort`,
 		DisableFlagsInUseLine: true,
@@ -130,7 +130,7 @@ func (g *gateFlags) judgeFiles(paths []string, policy gate.Policy) (*gate.Report
 }
 
 func (g *gateFlags) judgeWorkTree(cmd *cobra.Command, args []string, policy gate.Policy) (*gate.Report, error) {
-	config := gotest.Config{Base: g.base, Bench: g.bench, Packages: args}
+	config := gotest.Config{Base: g.base, Selection: g.selection, Packages: args}
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		config.Packages, config.Flags = args[:dash], args[dash:]
 	}

@@ -1,9 +1,12 @@
 package gate
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,6 +29,19 @@ func lines(name string, n int, value, spread float64, unit string) string {
 
 func steady(name string, value float64, unit string) string {
 	return lines(name, 10, value, 0.01, unit)
+}
+
+// asJSON writes text as go test -json does, which sends a name and its figures
+// in two events, with other packages' events between them.
+func asJSON(text string) string {
+	var events strings.Builder
+	for line := range strings.Lines("pkg: p\n" + text) {
+		for _, part := range strings.SplitAfterN(line, " ", 2) {
+			fmt.Fprintf(&events, `{"Time":"2026-01-01T00:00:00Z","Action":"output","Package":"p","Output":%q}`+"\n", part)
+			events.WriteString(`{"Action":"output","Package":"q","Output":"ok\n"}` + "\n")
+		}
+	}
+	return events.String()
 }
 
 func parse(name, text string) *Results {
@@ -70,6 +86,13 @@ func TestCompare(t *testing.T) {
 		{"less throughput", steady("A", 100, "MB/s"), steady("A", 90, "MB/s"), Regression, "-10.0%"},
 		{"a rate of our own", steady("A", 100, "rows/s"), steady("A", 90, "rows/s"), Regression, ""},
 		{"a size of our own", steady("A", 100, "peak-RSS-bytes"), steady("A", 120, "peak-RSS-bytes"), Regression, ""},
+		{"bytes for each nanosecond", steady("A", 2, "bytes/ns"), steady("A", 1, "bytes/ns"), Regression, ""},
+		{"bytes for each cycle", steady("A", 2, "bytes/cycle"), steady("A", 1, "bytes/cycle"), Regression, ""},
+		{"a rate in words", steady("A", 2, "rows-per-sec"), steady("A", 1, "rows-per-sec"), Regression, ""},
+		{"cycles for each byte", steady("A", 1, "cycles/byte"), steady("A", 2, "cycles/byte"), Regression, ""},
+		{"bytes for each row", steady("A", 1, "B/row"), steady("A", 2, "B/row"), Regression, ""},
+		{"bytes for something unknown", steady("A", 2, "bytes/joule"), steady("A", 1, "bytes/joule"), Undecided, "which way is better"},
+		{"a cost for each second", steady("A", 1, "gc-ms/s"), steady("A", 2, "gc-ms/s"), Undecided, "which way is better"},
 		{"declared direction", "Unit score better=higher\n" + steady("A", 100, "score"), steady("A", 90, "score"), Regression, ""},
 		{"redeclared direction", "Unit x better=lower\n" + steady("A", 1, "x"), "Unit x better=higher\n" + steady("A", 2, "x"), Regression, ""},
 		{"unknown direction, changed", steady("A", 100, "score"), steady("A", 80, "score"), Undecided, "which way is better"},
@@ -77,6 +100,10 @@ func TestCompare(t *testing.T) {
 
 		{"exact", allocs(4, 10), allocs(4, 11), Regression, "exact"},
 		{"exact, within the threshold", allocs(4, 100), allocs(4, 101), Pass, "exact"},
+		{"one 3 among 2s", allocs(6, 2), allocs(2, 2) + allocs(1, 3) + allocs(3, 2), Pass, "exact"},
+		{"one 2 among 3s", allocs(6, 2), allocs(5, 3) + allocs(1, 2), Regression, "exact"},
+		{"one 200 among 2s", allocs(6, 2), allocs(5, 2) + allocs(1, 200), Undecided, "too noisy"},
+		{"as many 3s as 2s", allocs(6, 2), allocs(4, 2) + allocs(3, 3), Undecided, "too noisy"},
 		{"from zero", allocs(4, 0), allocs(4, 1), Regression, "+Inf%"},
 		{"to zero", allocs(4, 1), allocs(4, 0), Pass, "-100.0%"},
 		{"zero throughout", allocs(4, 0), allocs(4, 0), Pass, ""},
@@ -99,6 +126,7 @@ func TestCompare(t *testing.T) {
 		{"a regression outranks the undecided", base + steady("B", 5, "ns/op"), slower + "BenchmarkC 1\n", Regression, "B: gone"},
 
 		{"another CPU", "cpu: Z80\n" + base, "cpu: 6502\n" + slower, Undecided, `different cpu: "Z80" and "6502"`},
+		{"spaces after the CPU's name", "cpu: Z80    \n" + base, "cpu: Z80\n" + base, Pass, ""},
 		{"a file from two CPUs", "cpu: a\n" + base, "cpu: a\n" + base + "cpu: b\n" + base, Undecided, "different cpu"},
 		{"another data set", "dataset: a\n" + base, "dataset: b\n" + base, Undecided, "different dataset"},
 		{"another commit and date", "commit: a\ndate: 1\n" + base, "commit: b\ndate: 2\n" + base, Pass, ""},
@@ -106,6 +134,17 @@ func TestCompare(t *testing.T) {
 		{"one name in two packages", "pkg: p\n" + base + "pkg: q\n" + slower, "pkg: p\n" + slower + "pkg: q\n" + base, Regression, "p.A-8"},
 
 		{"garbled line", base, "BenchmarkA-8 100 fast ns/op\n" + base, Undecided, "new.txt:1: damaged"},
+		{"printing before the name", base + "loading... BenchmarkB-8 \tloading... 100\t5 ns/op\n", base, Undecided, "old.txt:11: other output is mixed"},
+		{"printing that looks like configuration", base, base + "state: BenchmarkB-8 100 5 ns/op\n", Undecided, "new.txt:11: other output is mixed"},
+		{"printing that ends its line", base, base + "[BenchmarkB-8 \t]\n  100\t5 ns/op\n", Undecided, "other output is mixed"},
+		{"a logged result", base, base + "    a_test.go:7: took 100 5 ns/op\n", Pass, ""},
+		{"announced, with no result", "BenchmarkB\n" + base, "BenchmarkB\n" + base, Undecided, "BenchmarkB began and gave no result"},
+		{"announced, with results below it", base, "BenchmarkB\nBenchmarkB/x\n" + steady("B/x-8", 1, "ns/op") + base, Pass, ""},
+		{"skipped on both sides", base + "BenchmarkB\n--- SKIP: BenchmarkB\n", base + "--- SKIP: BenchmarkB\n", Pass, "B: skipped on both sides"},
+		{"skipped on the old side", base + "--- SKIP: BenchmarkB\n", base + steady("B/x-8", 1, "ns/op"), Undecided, "B/x-8: the old side skipped it"},
+		{"go test -json", asJSON(base), asJSON(slower), Regression, "10+10"},
+		{"go test -json, cut short", asJSON(base), asJSON(base) + `{"Action":"out`, Undecided, "damaged"},
+		{"go test -json, failed", asJSON(base), asJSON(base + "FAIL\n"), Undecided, "records a failure"},
 		{"NaN", base, base + "BenchmarkA-8 100 NaN ns/op\n", Undecided, "new.txt:11: damaged"},
 		{"cut inside a unit", base, base + "BenchmarkA-8 100 1000 ns/", Undecided, "cut short"},
 		{"cut inside a name", base + "BenchmarkB", base, Undecided, "cut short"},
@@ -167,6 +206,19 @@ func TestAHundredUnchangedBenchmarksRarelyFail(t *testing.T) {
 	}
 	if failures > 1 {
 		t.Errorf("%d of 50 runs failed", failures)
+	}
+}
+
+func TestFilesPastTheLimitAreRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "huge")
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, 64<<20+1)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := ReadFile(path); err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
+		t.Errorf("results: got %v", err)
+	}
+	if _, err := ReadPolicy(path); err == nil || !strings.Contains(err.Error(), "limit of 1 MiB") {
+		t.Errorf("policy: got %v", err)
 	}
 }
 

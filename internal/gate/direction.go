@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -38,17 +39,28 @@ func directionOf(unit string, before, after *Results) direction {
 	return directionByName(unit)
 }
 
-// directionByName knows rates ("rows/s"), and costs in time or memory
-// ("sec/op", "p99-ms", "peak-RSS-bytes").
+// directionByName knows rates ("rows/s", "bytes/cycle") and costs ("sec/op",
+// "p99-ms", "peak-RSS-bytes"). A name that can be read both ways is unknown.
 func directionByName(unit string) direction {
-	quantity, per, _ := strings.Cut(unit, "/")
-	switch per {
-	case "s", "sec", "second":
+	quantity, per, _ := strings.Cut(strings.NewReplacer("-per-", "/", "_per_", "/").Replace(unit), "/")
+	isCost := endsIn(quantity, timeWords) || endsIn(quantity, "allocs")
+	switch {
+	case endsIn(per, timeWords) && isCost:
+		return unknownDirection
+	case endsIn(per, timeWords):
 		return higher
-	}
-	switch quantity[strings.LastIndexAny(quantity, "-_")+1:] {
-	case "sec", "seconds", "ms", "us", "µs", "cycles", "B", "bytes", "allocs":
+	case isCost, endsIn(quantity, "B bytes") && (per == "" || endsIn(per, workWords)):
 		return lower
 	}
 	return unknownDirection
+}
+
+const (
+	timeWords = "ns us µs μs ms s sec secs second seconds min minute h hour cycle cycles"
+	workWords = "op row record item elem element key entry line call req request msg message"
+)
+
+// endsIn reports whether the last word of a name such as "p99-ms" is one of words.
+func endsIn(name, words string) bool {
+	return slices.Contains(strings.Fields(words), name[strings.LastIndexAny(name, "-_")+1:])
 }

@@ -150,4 +150,17 @@ func median(values []float64) float64 {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-func allAgree(values []float64) bool { return slices.Min(values) == slices.Max(values) }
+// isExact reports whether values have no noise. Go rounds allocations down to a
+// whole number, so there up to a quarter may be one away from the rest.
+func isExact(values []float64, unit string) bool {
+	usual, strays := median(values), 0
+	for _, v := range values {
+		if v == usual {
+			continue
+		}
+		if strays++; math.Abs(v-usual) != 1 || (unit != "allocs/op" && unit != "B/op") {
+			return false
+		}
+	}
+	return 4*strays <= len(values)
+}

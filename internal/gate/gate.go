@@ -80,18 +80,20 @@ type Report struct {
 	Paired      bool         `json:"paired"` // the sides were interleaved, so drift cancels
 	Comparisons []Comparison `json:"comparisons"`
 	Problems    []string     `json:"problems"` // faults in the evidence; any one prevents a pass
+	Notes       []string     `json:"notes,omitempty"`
 }
 
-func newReport(comparisons []Comparison, problems []string) *Report {
+func newReport(comparisons []Comparison, e evidence) *Report {
 	r := &Report{
 		Version:     1,
 		Comparisons: append([]Comparison{}, comparisons...),
-		Problems:    append([]string{}, problems...),
+		Problems:    append([]string{}, e.problems...),
+		Notes:       e.notes,
 	}
 	switch {
 	case r.count(Regression) > 0:
 		r.Verdict = Regression
-	case r.count(Undecided) > 0 || len(problems) > 0:
+	case r.count(Undecided) > 0 || len(r.Problems) > 0:
 		r.Verdict = Undecided
 	case r.count(Pass, Improvement) == 0:
 		r.Verdict = Undecided

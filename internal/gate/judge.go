@@ -33,9 +33,8 @@ func newJudge(comparisons, looks int) judge {
 
 // Compare judges results that were measured one side after the other.
 func Compare(before, after *Results, policy Policy) *Report {
-	measures := match(before, after, policy)
-	j := newJudge(len(unsettled(measures)), 1)
-	return newReport(j.all(measures), problemsOf(before, after))
+	e := match(&Survey{Results: [2]*Results{before, after}}, policy)
+	return newReport(newJudge(len(unsettled(e.measures)), 1).all(e.measures), e)
 }
 
 func (j judge) all(measures []*measure) []Comparison {
@@ -56,7 +55,7 @@ func (j judge) one(m *measure) Comparison {
 	if m.pairs > 0 {
 		samples, noun = samples/m.pairs, "rounds"
 	}
-	c.Exact = samples > 0 && allAgree(m.before) && allAgree(m.after) && (samples >= minSamples || m.declaredExact)
+	c.Exact = samples > 0 && isExact(m.before, m.unit) && isExact(m.after, m.unit) && (samples >= minSamples || m.declaredExact)
 
 	var e estimate
 	switch {

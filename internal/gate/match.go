@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"golang.org/x/perf/benchfmt"
 )
 
 // A measure is one unit of one benchmark, with what is needed to judge it.
@@ -13,6 +15,7 @@ type measure struct {
 	Benchmark
 	terms
 	unit          string
+	probe         *benchfmt.Result // what the policy's rules are matched against
 	declaredExact bool
 	before, after []float64
 	pairs         int // in each round; 0 if the samples are not paired
@@ -22,38 +25,58 @@ type measure struct {
 	reason  string
 }
 
+// A Survey says which benchmarks and units each side has.
+type Survey struct {
+	Results [2]*Results // by [Side]
+	Notes   []string    // for the report
+}
+
+// evidence is all that a report is made from.
+type evidence struct {
+	measures []*measure
+	problems []string
+	notes    []string
+}
+
 // match lines up the measurements of the two sides under a policy.
-func match(before, after *Results, policy Policy) []*measure {
-	var measures []*measure
+func match(survey *Survey, policy Policy) evidence {
+	before, after := survey.Results[Old], survey.Results[New]
+	e := evidence{problems: problemsOf(before, after), notes: survey.Notes}
 	for _, b := range union(before.order, after.order) {
 		was, is := before.series[b], after.series[b]
+		if b.isUnder(after.deleted) {
+			is = nil
+		}
 		for _, unit := range union(was.unitNames(), is.unitNames()) {
-			m := &measure{
-				Benchmark: b,
-				unit:      unit,
-				terms:     policy.termsFor(cmp.Or(was, is), unit),
-				before:    before.Values(b, unit),
-				after:     after.Values(b, unit),
-			}
-			if m.ignore {
-				continue
-			}
+			m := &measure{Benchmark: b, unit: unit, before: was.valuesOf(unit), after: is.valuesOf(unit)}
+			m.probe = cmp.Or(was, is).probe(unit)
+			m.terms = policy.termsFor(m.probe)
 			m.better = cmp.Or(m.better, directionOf(unit, before, after))
 			m.declaredExact = before.declaresExact(unit) && after.declaresExact(unit)
 			m.settled, m.reason = m.settle(was, is)
-			measures = append(measures, m)
+			if m.settled == Added && b.isUnder(before.skipped) {
+				m.settled, m.reason = Undecided, "the old side skipped it, so there is nothing to compare it with"
+			}
+			e.measures = append(e.measures, m)
 		}
 	}
-	return measures
+	for _, b := range union(after.skipped, nil) {
+		if b.isUnder(before.skipped) {
+			e.notes = append(e.notes, b.Name+": skipped on both sides")
+		}
+	}
+	e.accountForRules(policy)
+	e.measures = slices.DeleteFunc(e.measures, func(m *measure) bool { return m.ignore })
+	return e
 }
 
 func (m *measure) settle(was, is *series) (Verdict, string) {
 	switch {
-	case len(m.before) == 0:
+	case m.before == nil:
 		return Added, ""
-	case len(m.after) == 0 && m.retired:
+	case m.after == nil && m.retired:
 		return Retired, ""
-	case len(m.after) == 0:
+	case m.after == nil:
 		return Undecided, "gone from the new side; if that is intended, retire it in the policy"
 	}
 	for _, key := range conditionKeys {
@@ -103,6 +126,32 @@ func (s *series) unitNames() []string {
 		return nil
 	}
 	return s.units
+}
+
+// valuesOf is nil only if s lacks the unit.
+func (s *series) valuesOf(unit string) []float64 {
+	if s == nil {
+		return nil
+	}
+	return s.values[unit]
+}
+
+// probe returns a result that has only this unit, with its spelling in the
+// file, so that ".unit:ns/op" matches as well as ".unit:sec/op".
+func (s *series) probe(unit string) *benchfmt.Result {
+	probe := withUnit(s.first, unit)
+	for _, v := range s.first.Values {
+		if v.Unit == unit && v.OrigUnit != "" {
+			probe.Values[0] = v
+		}
+	}
+	return probe
+}
+
+func withUnit(result *benchfmt.Result, unit string) *benchfmt.Result {
+	result = result.Clone()
+	result.Values = []benchfmt.Value{{Unit: unit, OrigUnit: strings.Replace(unit, timeUnit, "ns/op", 1)}}
+	return result
 }
 
 // union returns the distinct elements of a and then b.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,7 +63,11 @@ func ReadPolicy(path string) (Policy, error) {
 		Rules     []rule    `toml:"rule"`
 	}{Version: 1, Threshold: DefaultThreshold}
 
-	metadata, err := toml.DecodeFile(path, &file)
+	text, err := readAtMost(path, maxPolicyMiB)
+	if err != nil {
+		return Policy{}, fmt.Errorf("policy: %w", err)
+	}
+	metadata, err := toml.Decode(string(text), &file)
 	switch {
 	case err != nil:
 		return Policy{}, fmt.Errorf("policy %s: %w", path, err)
@@ -97,19 +102,10 @@ type terms struct {
 }
 
 // termsFor applies the matching rules in order, so the last has the last word.
-func (p Policy) termsFor(s *series, unit string) terms {
-	// Only this unit, with its spelling in the file, so that ".unit:ns/op" matches.
-	probe := s.first.Clone()
-	probe.Values = []benchfmt.Value{{Unit: unit, OrigUnit: strings.Replace(unit, "sec/op", "ns/op", 1)}}
-	for _, v := range s.first.Values {
-		if v.Unit == unit && v.OrigUnit != "" {
-			probe.Values[0] = v
-		}
-	}
-
+func (p Policy) termsFor(probe *benchfmt.Result) terms {
 	t := terms{threshold: p.Threshold}
 	for _, r := range p.rules {
-		if match, _ := r.filter.Match(probe); match.Any() { // an error only explains a mismatch
+		if matches(r.filter, probe) {
 			t.threshold = *cmp.Or(r.Threshold, &t.threshold)
 			t.better = cmp.Or(r.Better, t.better)
 			t.ignore = *cmp.Or(r.Ignore, &t.ignore)
@@ -117,4 +113,67 @@ func (p Policy) termsFor(s *series, unit string) terms {
 		}
 	}
 	return t
+}
+
+func matches(filter *benchproc.Filter, probe *benchfmt.Result) bool {
+	match, _ := filter.Match(probe) // an error only explains a mismatch
+	return match.Any()
+}
+
+// accountForRules finds the rules that had no effect. One that limits a unit
+// which nobody measured is a problem, since the limit was never checked.
+func (e *evidence) accountForRules(policy Policy) {
+	compared := slices.DeleteFunc(slices.Clone(e.measures), func(m *measure) bool { return m.before == nil })
+	for i, r := range policy.rules {
+		if unit := r.unmeasuredUnit(compared); unit != "" {
+			e.problems = append(e.problems, fmt.Sprintf(
+				"policy rule %d sets a threshold on %s, which was not measured (go test needs -benchmem for allocations)", i+1, unit))
+		} else if !slices.ContainsFunc(e.measures, func(m *measure) bool { return matches(r.filter, m.probe) }) {
+			e.notes = append(e.notes, fmt.Sprintf("policy rule %d matches nothing: %s", i+1, r.Match))
+		}
+	}
+}
+
+// unmeasuredUnit returns a unit that r sets a threshold on, and that none of
+// the benchmarks has, or none of those which r selects.
+func (r rule) unmeasuredUnit(measures []*measure) string {
+	if r.Threshold == nil || len(measures) == 0 {
+		return ""
+	}
+	units := unitsIn(r.Match)
+	for _, unit := range units {
+		filter, err := benchproc.NewFilter(".unit:" + unit)
+		if err != nil || (len(units) > 1 && strings.HasSuffix(unit, "B/s")) { // B/s only restates a time
+			continue
+		}
+		var anyHasIt, anySelected, selectedHasIt bool
+		for _, m := range measures {
+			hasIt := matches(filter, m.probe)
+			anyHasIt = anyHasIt || hasIt
+			anySelected = anySelected || matches(r.filter, withUnit(m.probe, strings.Trim(unit, `"`)))
+			selectedHasIt = selectedHasIt || (hasIt && matches(r.filter, m.probe))
+		}
+		if !anyHasIt || (anySelected && !selectedHasIt) {
+			return unit
+		}
+	}
+	return ""
+}
+
+// A value in a filter is quoted, a regular expression, or a bare word.
+const filterValue = `"(?:\\.|[^"])*"|/[^/]*/|[^\s()]+`
+
+var (
+	unitTerm  = lazyRegexp(`(?:^|[^-])\.unit:\s*(\((?:\s|` + filterValue + `)*\)|` + filterValue + `)`)
+	unitValue = lazyRegexp(filterValue)
+)
+
+// unitsIn returns the values of a filter's ".unit:" terms. Package benchproc
+// does not export its syntax tree.
+func unitsIn(filter string) []string {
+	var units []string
+	for _, term := range unitTerm().FindAllStringSubmatch(filter, -1) {
+		units = append(units, unitValue().FindAllString(term[1], -1)...)
+	}
+	return slices.DeleteFunc(units, func(word string) bool { return word == "OR" })
 }

@@ -12,7 +12,7 @@ func TestPolicyVersion1(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	other := steady("Other", 1, "ns/op")
+	other := steady("Other", 1, "ns/op 2 allocs/op")
 	for _, c := range []struct {
 		name, unit    string
 		before, after float64
@@ -28,9 +28,9 @@ func TestPolicyVersion1(t *testing.T) {
 	} {
 		expect(t, compare(other+steady(c.name, c.before, c.unit), other+steady(c.name, c.after, c.unit), policy), c.want, "")
 	}
-	expect(t, compare(lines("A", 4, 1000, 0, "allocs/op"), lines("A", 4, 1001, 0, "allocs/op"), policy), Regression, "over 0%")
+	expect(t, compare(other+lines("A", 4, 1000, 0, "allocs/op"), other+lines("A", 4, 1001, 0, "allocs/op"), policy), Regression, "over 0%")
 	expect(t, compare(other+steady("BubbleSort", 1, "ns/op"), other, policy), Pass, "1 retired")
-	expect(t, compare(steady("A", 1, "goroutines"), steady("A", 1, "goroutines"), policy), Undecided, "no measurement in common")
+	expect(t, compare(steady("A", 1, "goroutines"), steady("A", 1, "goroutines"), policy), Undecided, "0 compared")
 }
 
 func readPolicy(t *testing.T, text string) (Policy, error) {
@@ -49,6 +49,33 @@ func TestLaterRulesOverride(t *testing.T) {
 	}
 	before, after := steady("A", 1, "ns/op")+steady("A", 1, "B/op"), steady("A", 1.2, "ns/op")+steady("A", 9, "B/op")
 	expect(t, compare(before, after, policy), Pass, "1 passed")
+}
+
+func TestAThresholdOnAUnitThatWasNotMeasured(t *testing.T) {
+	timed, both := steady("A", 1, "ns/op"), steady("A", 1, "ns/op 2 allocs/op")
+	other := steady("B", 1, "ns/op 2 allocs/op")
+	for _, c := range []struct {
+		match, before, after string
+		want                 Verdict
+		mention              string
+	}{
+		{".unit:allocs/op", timed, timed, Undecided, "rule 1 sets a threshold on allocs/op, which was not measured"},
+		{".unit:allocs/op", timed, both, Undecided, "not measured"},
+		{".unit:allocs/op", both, both, Pass, ""},
+		{`.unit:"allocs/op"`, timed, timed, Undecided, "not measured"},
+		{".unit:/^allocs/", timed, timed, Undecided, "not measured"},
+		{".unit:(ns/op OR allocs/op)", timed, timed, Undecided, "on allocs/op"},
+		{".unit:(sec/op OR B/s)", timed, timed, Pass, ""},
+		{"-.unit:allocs/op", timed, timed, Pass, ""},
+		{".name:A .unit:allocs/op", timed + other, timed + other, Undecided, "not measured"},
+		{".name:C .unit:allocs/op", both, both, Pass, "rule 1 matches nothing"},
+	} {
+		policy, err := readPolicy(t, "[[rule]]\nthreshold = '10%'\nmatch = '"+c.match+"'")
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Run(c.match, func(t *testing.T) { expect(t, compare(c.before, c.after, policy), c.want, c.mention) })
+	}
 }
 
 func TestBadPolicies(t *testing.T) {

@@ -112,7 +112,7 @@ func (r *Report) headline() (verdict, tally string) {
 // notes gives each reason once, however many comparisons share it, and then
 // the problems.
 func (r *Report) notes() []string {
-	const maxNames, maxProblems = 3, 10
+	const maxProblems = 10
 
 	var reasons []string
 	names := map[string][]string{}
@@ -125,14 +125,18 @@ func (r *Report) notes() []string {
 	}
 	var notes []string
 	for _, reason := range union(reasons, nil) {
-		notes = append(notes, strings.Join(abridge(union(names[reason], nil), maxNames), ", ")+": "+reason)
+		notes = append(notes, Abridge(union(names[reason], nil))+": "+reason)
 	}
 	notes = append(notes, abridge(r.Problems, maxProblems)...)
+	notes = append(notes, abridge(r.Notes, maxProblems)...)
 	if !r.Paired && r.count(Regression) > 0 {
 		notes = append(notes, "the sides were not interleaved, so a change in the machine can look like one in the code; --base tells them apart")
 	}
 	return printable(notes)
 }
+
+// Abridge joins the first few names, and counts the rest.
+func Abridge(names []string) string { return strings.Join(abridge(names, 3), ", ") }
 
 func abridge(items []string, limit int) []string {
 	if len(items) <= limit {

@@ -26,9 +26,9 @@ type Sample map[string]float64
 // A Sampler runs the benchmarks of both sides.
 // Its methods must return soon after their context ends.
 type Sampler interface {
-	// Survey runs each benchmark of one side once. The results say which
+	// Survey runs each benchmark once on each side. The results say which
 	// benchmarks and units exist; their values are discarded as a warm-up.
-	Survey(ctx context.Context, side Side) (*Results, error)
+	Survey(ctx context.Context) (*Survey, error)
 
 	// PairsPerRound says how many pairs of a benchmark share a round, at
 	// least one, given the old side's sample from the survey.
@@ -81,7 +81,7 @@ func Run(ctx context.Context, sampler Sampler, options Options) (*Report, error)
 	if outOfTime && (len(comparisons) == 0 || slices.ContainsFunc(r.open, r.undecided)) {
 		r.problems = append(r.problems, "the time budget ran out; raise --budget, or select fewer benchmarks with --bench")
 	}
-	report := newReport(comparisons, r.problems)
+	report := newReport(comparisons, r.evidence)
 	report.Paired = true
 	return report, nil
 }
@@ -91,29 +91,23 @@ type run struct {
 	sampler Sampler
 	random  *rand.Rand
 
-	judge    judge
-	measures []*measure
-	of       map[Benchmark][]*measure // those that samples must decide
-	open     []Benchmark
-	problems []string
+	judge judge
+	evidence
+	of   map[Benchmark][]*measure // those that samples must decide
+	open []Benchmark
 }
 
 func (r *run) survey(ctx context.Context) error {
-	before, err := r.sampler.Survey(ctx, Old)
+	survey, err := r.sampler.Survey(ctx)
 	if err != nil {
 		return err
 	}
-	after, err := r.sampler.Survey(ctx, New)
-	if err != nil {
-		return err
-	}
-	r.problems = problemsOf(before, after)
-	r.measures = match(before, after, r.Policy)
+	r.evidence = match(survey, r.Policy)
 	r.judge = newJudge(len(unsettled(r.measures)), len(looks))
 
 	r.of = map[Benchmark][]*measure{}
 	for _, m := range unsettled(r.measures) {
-		m.before, m.after, m.pairs = nil, nil, r.sampler.PairsPerRound(before.Sample(m.Benchmark))
+		m.before, m.after, m.pairs = nil, nil, r.sampler.PairsPerRound(survey.Results[Old].Sample(m.Benchmark))
 		if r.of[m.Benchmark] == nil {
 			r.open = append(r.open, m.Benchmark)
 		}

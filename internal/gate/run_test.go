@@ -34,8 +34,9 @@ func (m *machine) run(t *testing.T, seed uint64, policy Policy) *Report {
 	return report
 }
 
-func (m *machine) Survey(context.Context, Side) (*Results, error) {
-	return parse("survey", "BenchmarkA 1 0.06 sec/op\nBenchmarkB 1 0.06 sec/op\n"), nil
+func (m *machine) Survey(context.Context) (*Survey, error) {
+	results := parse("survey", "BenchmarkA 1 0.06 sec/op\nBenchmarkB 1 0.06 sec/op\n")
+	return &Survey{Results: [2]*Results{results, results}}, nil
 }
 
 func (*machine) PairsPerRound(Sample) int { return 3 }

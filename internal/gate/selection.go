@@ -1,22 +1,24 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// A Selection picks benchmarks by name.
+// A Selection picks benchmarks by name. The zero value picks all.
 type Selection struct {
+	patterns     []string
 	alternatives [][]*regexp.Regexp // each has an expression for each level of a name
 }
 
 // ParseSelection reads a pattern as go test -bench does. Outside brackets, "|"
 // parts alternatives, and "/" parts the expressions for the levels of a name.
 func ParseSelection(pattern string) (Selection, error) {
-	var s Selection
-	for _, alternative := range splitOutsideBrackets(pattern, '|') {
+	s := Selection{patterns: splitOutsideBrackets(pattern, '|')}
+	for _, alternative := range s.patterns {
 		var levels []*regexp.Regexp
 		for _, level := range splitOutsideBrackets(alternative, '/') {
 			re, err := regexp.Compile(level)
@@ -51,10 +53,19 @@ func splitOutsideBrackets(pattern string, separator byte) []string {
 // Has reports whether the selection picks b.
 func (s Selection) Has(b Benchmark) bool {
 	stem, _ := b.SplitName()
-	return slices.ContainsFunc(s.alternatives, func(levels []*regexp.Regexp) bool {
+	return len(s.alternatives) == 0 || slices.ContainsFunc(s.alternatives, func(levels []*regexp.Regexp) bool {
 		return matchLevels(levels, stem) || matchLevels(levels, b.Name)
 	})
 }
+
+// HasFunction reports whether the selection may pick anything of a benchmark
+// function, named as in a [Benchmark].
+func (s Selection) HasFunction(name string) bool {
+	return len(s.alternatives) == 0 || slices.ContainsFunc(s.alternatives, func(levels []*regexp.Regexp) bool { return matchLevels(levels[:1], name) })
+}
+
+// String returns the pattern, for go test -bench.
+func (s Selection) String() string { return cmp.Or(strings.Join(s.patterns, "|"), ".") }
 
 func matchLevels(levels []*regexp.Regexp, name string) bool {
 	parts := strings.Split("Benchmark"+name, "/")
@@ -78,4 +89,12 @@ func (b Benchmark) SplitName() (stem, suffix string) {
 		return stem, b.Name[len(stem):]
 	}
 	return b.Name, ""
+}
+
+// isUnder reports whether b is one of parents, or a sub-benchmark of one.
+func (b Benchmark) isUnder(parents []Benchmark) bool {
+	stem, _ := b.SplitName()
+	return slices.ContainsFunc(parents, func(parent Benchmark) bool {
+		return parent.Package == b.Package && (parent.Name == stem || strings.HasPrefix(b.Name+"/", parent.Name+"/"))
+	})
 }

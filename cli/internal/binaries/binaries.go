@@ -57,7 +57,16 @@ func isEngine(program string) bool {
 }
 
 // Survey implements [gate.Sampler].
-func (s *Sampler) Survey(ctx context.Context, side gate.Side) (*gate.Results, error) {
+func (s *Sampler) Survey(ctx context.Context) (*gate.Survey, error) {
+	before, err := s.surveySide(ctx, gate.Old)
+	if err != nil {
+		return nil, err
+	}
+	after, err := s.surveySide(ctx, gate.New)
+	return &gate.Survey{Results: [2]*gate.Results{before, after}}, err
+}
+
+func (s *Sampler) surveySide(ctx context.Context, side gate.Side) (*gate.Results, error) {
 	survey := new(gate.Results)
 	for _, b := range s.order {
 		sample, err := s.Sample(ctx, side, b)

@@ -3,14 +3,9 @@ package gotest
 import (
 	"encoding/json"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // A driver is a test that runs a benchmark each time a byte arrives on standard
@@ -48,33 +43,10 @@ const endOfSample = "onesort gate: end of sample\n"
 // driverName names the driver for a package clause: p and p_test each have one.
 func driverName(clause string) string { return "TestOnesortGate_" + clause }
 
-// findBenchmarks returns the benchmark functions in files, by package clause.
-func findBenchmarks(dir string, files []string) (map[string][]string, error) {
-	functions := map[string][]string{}
-	for _, name := range files {
-		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.SkipObjectResolution)
-		if err != nil {
-			return nil, err
-		}
-		for _, declaration := range file.Decls {
-			if f, ok := declaration.(*ast.FuncDecl); ok && f.Recv == nil && isBenchmark(f.Name.Name) {
-				functions[file.Name.Name] = append(functions[file.Name.Name], f.Name.Name)
-			}
-		}
-	}
-	return functions, nil
-}
-
-// isBenchmark is go test's rule.
-func isBenchmark(name string) bool {
-	rest, ok := strings.CutPrefix(name, "Benchmark")
-	next, _ := utf8.DecodeRuneInString(rest)
-	return ok && !unicode.IsLower(next)
-}
-
 // writeOverlay writes p's drivers beside the test binary at path, and returns
 // the file for go's -overlay flag.
-func (p Package) writeOverlay(path string) (string, error) {
+func (p *program) writeOverlay() (string, error) {
+	path := p.binary
 	replace := map[string]string{}
 	for clause, functions := range p.functions {
 		var list strings.Builder
@@ -86,7 +58,7 @@ func (p Package) writeOverlay(path string) (string, error) {
 		if err := os.WriteFile(actual, source, 0o600); err != nil {
 			return "", err
 		}
-		replace[filepath.Join(p.Dir, fmt.Sprintf("onesort_gate_%s_driver_test.go", clause))] = actual
+		replace[filepath.Join(p.dir, fmt.Sprintf("onesort_gate_%s_driver_test.go", clause))] = actual
 	}
 	overlay, err := json.Marshal(map[string]any{"Replace": replace})
 	if err != nil {

@@ -3,29 +3,24 @@
 package gotest
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/onesort/onesort/internal/gate"
 )
 
 // Config says what to compare.
 type Config struct {
-	Dir      string   // a folder of the work tree; "" is the current one
-	Base     string   // a git ref; the old side is its merge base with HEAD
-	Packages []string // as for go test; by default ./...
-	Bench    string   // as for go test -bench; by default all
-	Flags    []string // further flags for go test
+	Dir       string   // a folder of the work tree; "" is the current one
+	Base      string   // a git ref; the old side is its merge base with HEAD
+	Packages  []string // as for go test; by default ./...
+	Selection gate.Selection
+	Flags     []string // further flags for go test
 }
 
 // A Sampler is a [gate.Sampler] that relinks both sides in a new random layout
@@ -34,26 +29,37 @@ type Config struct {
 type Sampler struct {
 	Commit string // the merge base
 
-	bench    string
-	scratch  string
-	binaries []binary
-	sessions [2]*Session // by side, for the benchmark sampled last
-}
+	selection gate.Selection
+	flags     testFlags
+	repo      repository
+	scratch   string
 
-type binary struct {
-	Package
-	side gate.Side
-	path string
+	change
+	mixed        map[string]*tree
+	pairs        []*pair
+	programCount int
+
+	notes, problems []string
+	sessions        [2]*Session // by side, for the benchmark sampled last
 }
 
 // Build checks out the base and compiles both sides, outside the work tree.
 // The caller must close the Sampler.
-func Build(ctx context.Context, config Config) (*Sampler, error) {
-	scratch, err := os.MkdirTemp("", "onesort-gate-")
+func Build(ctx context.Context, config Config) (_ *Sampler, err error) {
+	s := &Sampler{selection: config.Selection, mixed: map[string]*tree{}}
+	if s.flags, err = splitFlags(config.Flags); err != nil {
+		return nil, err
+	}
+	if s.repo, err = openRepository(ctx, config.Dir); err != nil {
+		return nil, err
+	}
+	temp, err := filepath.Abs(os.TempDir())
 	if err != nil {
 		return nil, err
 	}
-	s := &Sampler{bench: cmp.Or(config.Bench, "."), scratch: scratch}
+	if s.scratch, err = os.MkdirTemp(resolve(temp), "onesort-gate-"); err != nil {
+		return nil, err
+	}
 	if err := s.build(ctx, config); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -61,56 +67,21 @@ func Build(ctx context.Context, config Config) (*Sampler, error) {
 }
 
 func (s *Sampler) build(ctx context.Context, config Config) error {
-	scratch, err := filepath.Abs(s.scratch)
+	targets, err := s.checkOut(ctx, config)
 	if err != nil {
 		return err
 	}
-	workDir, err := filepath.Abs(config.Dir)
-	if err != nil {
-		return err
-	}
-	patterns, err := relativePatterns(workDir, config.Packages)
-	if err != nil {
-		return err
-	}
-	baseDir, commit, err := checkOutBase(ctx, workDir, config.Base, scratch)
-	if err != nil {
-		return err
-	}
-	s.Commit = commit
-
-	for i, dir := range []string{gate.Old: baseDir, gate.New: workDir} {
-		side := gate.Side(i)
-		packages, err := List(ctx, dir, patterns, config.Flags)
-		if err != nil {
-			return fmt.Errorf("listing the %v side: %w", side, err)
-		}
-		for n, p := range packages {
-			// Windows needs the suffix, and other systems do not mind it.
-			path := filepath.Join(scratch, fmt.Sprintf("%v%d.test.exe", side, n))
-			s.binaries = append(s.binaries, binary{p, side, path})
+	s.pairs = pairUp(targets)
+	for _, p := range s.pairs {
+		if err := s.prepare(ctx, p); err != nil {
+			return err
 		}
 	}
-	return link(ctx, s.binaries)
+	return nil
 }
 
-// relativePatterns rewrites absolute paths, which would name the work tree's
-// package on both sides and so always pass.
-func relativePatterns(dir string, patterns []string) ([]string, error) {
-	if len(patterns) == 0 {
-		return []string{"./..."}, nil
-	}
-	patterns = slices.Clone(patterns)
-	for i, pattern := range patterns {
-		if filepath.IsAbs(pattern) {
-			relative, err := filepath.Rel(dir, pattern)
-			if err != nil {
-				return nil, err
-			}
-			patterns[i] = "./" + filepath.ToSlash(relative)
-		}
-	}
-	return patterns, nil
+func (s *Sampler) notef(format string, args ...any) {
+	s.notes = append(s.notes, fmt.Sprintf(format, args...))
 }
 
 // Close removes the checkout and the binaries.
@@ -129,23 +100,51 @@ func (s *Sampler) endSessions() {
 }
 
 // Survey implements [gate.Sampler].
-func (s *Sampler) Survey(ctx context.Context, side gate.Side) (*gate.Results, error) {
-	results := new(gate.Results)
-	for _, bin := range s.binaries {
-		if bin.side != side {
-			continue
+func (s *Sampler) Survey(ctx context.Context) (*gate.Survey, error) {
+	survey := &gate.Survey{Results: [2]*gate.Results{{Problems: s.problems}, {}}, Notes: s.notes}
+	for _, p := range s.pairs {
+		for side, program := range p.programs {
+			if program != nil {
+				s.surveyProgram(ctx, program, gate.Side(side), survey.Results[side])
+			}
 		}
-		text, err := bin.RunAll(ctx, bin.path, s.bench)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		name := fmt.Sprintf("the %v side of %s", side, bin.ImportPath)
-		if err != nil {
-			results.Problems = append(results.Problems, fmt.Sprintf("%s failed: %v", name, err))
-		}
-		results.Parse(name, text)
+		s.listUnmeasured(p, survey.Results)
 	}
-	return results, nil
+	return survey, ctx.Err()
+}
+
+func (s *Sampler) surveyProgram(ctx context.Context, p *program, side gate.Side, results *gate.Results) {
+	text, err := s.runAll(ctx, p)
+	name := fmt.Sprintf("the %v side of %s", side, p.importPath)
+	if err != nil {
+		results.Problems = append(results.Problems, fmt.Sprintf("%s failed: %v", name, err))
+	}
+	results.Parse(name, text)
+	for _, function := range s.selected(p.target) {
+		if !bytes.Contains(text, []byte("Benchmark"+function+"\n")) {
+			results.Problems = append(results.Problems, fmt.Sprintf("%s never ran Benchmark%s", name, function))
+		}
+	}
+}
+
+// listUnmeasured accounts for the functions that only one side's own code has.
+func (s *Sampler) listUnmeasured(p *pair, results [2]*gate.Results) {
+	var measured []string
+	if p.programs[gate.Old] != nil {
+		measured = s.selected(p.programs[gate.Old].target)
+	}
+	for side, t := range p.own {
+		for _, function := range s.selected(t) {
+			b := gate.Benchmark{Package: p.importPath, Name: function}
+			switch {
+			case slices.Contains(s.selected(p.own[1-side]), function):
+			case !slices.Contains(measured, function):
+				results[side].List(b)
+			case gate.Side(side) == gate.Old:
+				results[gate.New].Delete(b)
+			}
+		}
+	}
 }
 
 // A round takes several pairs of a quick benchmark, to spread the cost of its
@@ -163,9 +162,14 @@ func (*Sampler) PairsPerRound(surveyed gate.Sample) int {
 // BeginRound implements [gate.Sampler].
 func (s *Sampler) BeginRound(ctx context.Context, open []gate.Benchmark) error {
 	s.endSessions()
-	return link(ctx, slices.DeleteFunc(slices.Clone(s.binaries), func(bin binary) bool {
-		return !slices.ContainsFunc(open, func(b gate.Benchmark) bool { return b.Package == bin.ImportPath })
-	}))
+	for _, p := range s.pairs {
+		if slices.ContainsFunc(open, func(b gate.Benchmark) bool { return b.Package == p.importPath }) {
+			if err := s.link(ctx, p.programs); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Sample implements [gate.Sampler].
@@ -174,29 +178,15 @@ func (s *Sampler) Sample(ctx context.Context, side gate.Side, b gate.Benchmark) 
 		s.endSessions()
 	}
 	if s.sessions[side] == nil {
-		i := slices.IndexFunc(s.binaries, func(bin binary) bool { return bin.side == side && bin.ImportPath == b.Package })
+		i := slices.IndexFunc(s.pairs, func(p *pair) bool { return p.importPath == b.Package })
 		if i < 0 {
 			return nil, fmt.Errorf("no package %s", b.Package)
 		}
-		session, err := s.binaries[i].Start(ctx, s.binaries[i].path, b)
+		session, err := s.startSession(ctx, s.pairs[i].programs[side], b)
 		if err != nil {
 			return nil, err
 		}
 		s.sessions[side] = session
 	}
 	return s.sessions[side].Sample()
-}
-
-func link(ctx context.Context, binaries []binary) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, bin := range binaries {
-		group.Go(func() error {
-			if err := bin.Link(ctx, bin.path, 1+rand.Int32N(math.MaxInt32-1)); err != nil {
-				return fmt.Errorf("building the %v side: %w", bin.side, err)
-			}
-			return nil
-		})
-	}
-	return group.Wait()
 }

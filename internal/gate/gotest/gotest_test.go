@@ -57,19 +57,28 @@ func BenchmarkCrash(b *testing.B) {
 }
 `
 
-type repository struct {
+type fixture struct {
 	*testing.T
 	dir string
 }
 
-// newRepository returns a repository with a module in its folder "module".
-func newRepository(t *testing.T) repository {
+func TestMain(m *testing.M) {
+	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	m.Run()
+}
+
+func emptyRepository(t *testing.T) fixture {
 	if _, err := exec.LookPath("git"); err != nil || testing.Short() {
 		t.Skip("runs git and the compiler")
 	}
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	r := repository{t, t.TempDir()}
+	r := fixture{t, t.TempDir()}
 	r.git("init", "--initial-branch=main")
+	return r
+}
+
+// newRepository returns a repository with a module in its folder "module".
+func newRepository(t *testing.T) fixture {
+	r := emptyRepository(t)
 	r.write("go.mod", "module example.com/p\n")
 	r.write("p_test.go", benchmarks)
 	r.write("x_test.go", crashing)
@@ -78,20 +87,20 @@ func newRepository(t *testing.T) repository {
 	return r
 }
 
-func (r repository) git(args ...string) {
+func (r fixture) git(args ...string) {
 	r.Helper()
 	args = append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"}, args...)
-	if _, err := output(command(r.Context(), r.dir, "git", args...)); err != nil {
+	if _, err := output(r.Context(), command(r.dir, "git", args...)); err != nil {
 		r.Fatal(err)
 	}
 }
 
-func (r repository) commit() {
+func (r fixture) commit() {
 	r.git("add", ".")
 	r.git("commit", "-m", "edit")
 }
 
-func (r repository) write(name, text string) {
+func (r fixture) write(name, text string) {
 	path := filepath.Join(r.dir, "module", name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		r.Fatal(err)
@@ -101,9 +110,9 @@ func (r repository) write(name, text string) {
 	}
 }
 
-func (r repository) setCost(cost string) { r.write("p.go", "package p\n\nconst cost = "+cost+"\n") }
+func (r fixture) setCost(cost string) { r.write("p.go", "package p\n\nconst cost = "+cost+"\n") }
 
-func (r repository) snapshot() map[string]string {
+func (r fixture) snapshot() map[string]string {
 	files := map[string]string{}
 	err := filepath.WalkDir(r.dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -119,7 +128,7 @@ func (r repository) snapshot() map[string]string {
 	return files
 }
 
-func (r repository) config() Config {
+func (r fixture) config() Config {
 	return Config{Dir: filepath.Join(r.dir, "module"), Base: "main", Flags: []string{"-tags", "tagged", "-benchtime", "1x", "-cpu", "1"}}
 }
 
@@ -149,7 +158,7 @@ func TestAWorkTreeAgainstItsMergeBase(t *testing.T) {
 		t.Error(err)
 	}
 
-	for _, want := range []string{"+20.0%", "1 regressed, 1 undecided, 1 passed", "out of cheese", "out of crackers"} {
+	for _, want := range []string{"+20.0%", "1 regressed, 3 undecided, 5 passed", "out of cheese", "out of crackers"} {
 		if !strings.Contains(report.Text(), want) {
 			t.Errorf("want %q in\n%s", want, report.Text())
 		}

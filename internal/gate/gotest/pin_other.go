@@ -2,7 +2,14 @@
 
 package gotest
 
-import "os/exec"
+import (
+	"context"
+	"os/exec"
+
+	"github.com/onesort/onesort/internal/process"
+)
 
 // startPinned starts cmd wherever the system likes: only Linux is told where.
-func startPinned(cmd *exec.Cmd) error { return cmd.Start() }
+func startPinned(ctx context.Context, cmd *exec.Cmd) (func() error, error) {
+	return process.Start(ctx, cmd)
+}

@@ -23,14 +23,14 @@ type Session struct {
 	requests  io.WriteCloser
 	replies   *bufio.Reader
 	stderr    bytes.Buffer
-	stopWatch func() bool
+	wait      func() error
 }
 
-// Start starts the test binary at path, which [Package.Link] has made.
+// startSession starts the test binary of p.
 // The session ends with ctx. The caller must close it.
-func (p Package) Start(ctx context.Context, path string, b gate.Benchmark) (*Session, error) {
+func (sampler *Sampler) startSession(ctx context.Context, p *program, b gate.Benchmark) (*Session, error) {
 	driver := p.driverOf(b)
-	s := &Session{benchmark: b, cmd: p.testCommand(ctx, path, "-test.run=^"+driver+"$", "-test.bench="+patternFor(b))}
+	s := &Session{benchmark: b, cmd: sampler.testCommand(p, "-test.run=^"+driver+"$", "-test.bench="+patternFor(b))}
 	s.cmd.Stderr = &s.stderr
 	stdout, err := s.cmd.StdoutPipe()
 	if err != nil {
@@ -39,16 +39,14 @@ func (p Package) Start(ctx context.Context, path string, b gate.Benchmark) (*Ses
 	if s.requests, err = s.cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
-	if err := p.start(s.cmd); err != nil {
+	if s.wait, err = sampler.start(ctx, s.cmd); err != nil {
 		return nil, err
 	}
 	s.replies = bufio.NewReader(stdout)
-	// Killing the binary does not end a read if a child of its own has the pipe.
-	s.stopWatch = context.AfterFunc(ctx, func() { stdout.Close() })
 	return s, nil
 }
 
-func (p Package) driverOf(b gate.Benchmark) string {
+func (p *program) driverOf(b gate.Benchmark) string {
 	stem, _ := b.SplitName()
 	function, _, _ := strings.Cut("Benchmark"+stem, "/")
 	for clause, functions := range p.functions {
@@ -87,6 +85,5 @@ func (s *Session) Close() {
 	}
 	s.requests.Close()
 	go io.Copy(io.Discard, s.replies) //nolint:errcheck // Wait closes the pipe
-	_ = s.cmd.Wait()
-	s.stopWatch()
+	_ = s.wait()
 }
