@@ -5,28 +5,20 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"text/tabwriter"
-	"unicode"
 
 	"golang.org/x/perf/benchunit"
-)
 
-var columns = []string{"benchmark", "unit", "old", "new", "change", "interval", "samples", "verdict"}
+	"github.com/onesort/onesort/internal/table"
+)
 
 // Text formats the report for a terminal. The verdict is its last line.
 func (r *Report) Text() string {
 	var out strings.Builder
 	if len(r.Comparisons) > 0 {
-		table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, strings.Join(columns, "\t"))
-		for _, row := range r.rows(r.Comparisons) {
-			fmt.Fprintln(table, strings.Join(row, "\t"))
-		}
-		table.Flush()
-		out.WriteString("\n")
+		out.WriteString(r.table(r.Comparisons).Text() + "\n")
 	}
 	for _, note := range r.notes() {
-		fmt.Fprintf(&out, "- %s\n", note)
+		fmt.Fprintf(&out, "- %s\n", table.Printable(note))
 	}
 	verdict, tally := r.headline()
 	fmt.Fprintf(&out, "%s: %s\n", strings.ToUpper(verdict), tally)
@@ -49,40 +41,16 @@ func (r *Report) Markdown() string {
 		}
 	}
 	if len(notable) > 0 {
-		out.WriteString("\n" + markdownTable(r.rows(notable)))
+		out.WriteString("\n" + r.table(notable).Markdown())
 	}
 	if notes := r.notes(); len(notes) > 0 {
 		out.WriteString("\n")
 		for _, note := range notes {
-			fmt.Fprintf(&out, "- %s\n", escapeMarkdown(note))
+			fmt.Fprintf(&out, "- %s\n", table.EscapeMarkdown(note))
 		}
 	}
 	if len(routine) > 0 {
-		fmt.Fprintf(&out, "\n<details><summary>%d passed</summary>\n\n%s\n</details>\n", len(routine), markdownTable(r.rows(routine)))
-	}
-	return out.String()
-}
-
-func markdownTable(rows [][]string) string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "| %s |\n|---|---|--:|--:|--:|--:|--:|---|\n", strings.Join(columns, " | "))
-	for _, row := range rows {
-		for _, cell := range row {
-			fmt.Fprintf(&out, "| %s ", escapeMarkdown(cell))
-		}
-		out.WriteString("|\n")
-	}
-	return out.String()
-}
-
-// escapeMarkdown keeps a name from a pull request from becoming markup.
-func escapeMarkdown(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if strings.ContainsRune("\\`*_[]<>|&~$#@", r) {
-			out.WriteByte('\\')
-		}
-		out.WriteRune(r)
+		fmt.Fprintf(&out, "\n<details><summary>%d passed</summary>\n\n%s\n</details>\n", len(routine), r.table(routine).Markdown())
 	}
 	return out.String()
 }
@@ -132,7 +100,7 @@ func (r *Report) notes() []string {
 	if !r.Paired && r.count(Regression) > 0 {
 		notes = append(notes, "the sides were not interleaved, so a change in the machine can look like one in the code; --base tells them apart")
 	}
-	return printable(notes)
+	return notes
 }
 
 // Abridge joins the first few names, and counts the rest.
@@ -156,20 +124,20 @@ func (r *Report) labeller() func(Benchmark) string {
 	}
 }
 
-func (r *Report) rows(comparisons []Comparison) [][]string {
+func (r *Report) table(comparisons []Comparison) *table.Table {
 	label := r.labeller()
-	var rows [][]string
+	t := table.New("benchmark", "unit").Right("old", "new", "change", "interval", "samples").Left("verdict")
 	for _, c := range comparisons {
 		verdict := string(c.Verdict)
 		if c.Verdict == Regression {
 			verdict = fmt.Sprintf("REGRESSION (over %v)", c.Threshold)
 		}
-		rows = append(rows, printable([]string{
+		t.Add(
 			label(c.Benchmark), c.Unit, formatValue(c.Old, c.Unit), formatValue(c.New, c.Unit),
 			formatChange(c.Change), c.interval(), fmt.Sprintf("%d+%d", c.OldSamples, c.NewSamples), verdict,
-		}))
+		)
 	}
-	return rows
+	return t
 }
 
 func (c Comparison) interval() string {
@@ -194,17 +162,4 @@ func formatChange(change Number) string {
 		return "-"
 	}
 	return fmt.Sprintf("%+.1f%%", 100*float64(change))
-}
-
-// printable replaces line ends and terminal escapes, in place.
-func printable(texts []string) []string {
-	for i, text := range texts {
-		texts[i] = strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) {
-				return ' '
-			}
-			return r
-		}, text)
-	}
-	return texts
 }
