@@ -224,3 +224,63 @@ func TestFewDescriptors(t *testing.T) {
 		t.Errorf("got %d bytes, want %d from thousands of runs\n%s", len(got), len(sorted), counters)
 	}
 }
+
+func TestOutputsThroughOpenDescriptors(t *testing.T) {
+	const sorted, badRow = "1\tb\n2\ta\n", "\tc\t2.5\n"
+	storagetest.Files{"in": "a\t2\nb\t1\n", "spoiled": "a\t2\nb\t1\nc\t2.5\n"}.Enter(t)
+	s := shell{t, "auto"}
+	s.succeeds("ln -s /dev/stdout link; ln -s /dev/fd fds; ln -s link link2")
+	for _, name := range []string{"/dev/stdout", "/dev/fd/1", "/dev/../dev//stdout", "link", "link2", "fds/1"} {
+		if got := s.succeeds("{ $SORT in -o " + name + "; $SORT in; } > out; $SORT in -o " + name + " >> out; cat out"); got != sorted+sorted+sorted {
+			t.Errorf("three jobs through %s leave %q", name, got)
+		}
+	}
+
+	const spoiled = "$SORT spoiled --max-bad-rows 1 "
+	if log := s.succeeds(spoiled + "--bad-rows /dev/stderr -o out 2> log; cat log"); !strings.HasPrefix(log, "spoiled:3:") ||
+		!strings.Contains(log, badRow) || !strings.Contains(log, "set aside") {
+		t.Errorf("the log is %q", log)
+	}
+	for _, clash := range []string{
+		"--bad-rows res > res", "--bad-rows res -o - >> res", "--bad-rows res -o /dev/stdout > res",
+		"--bad-rows /dev/stdout -o res > res", "--bad-rows /dev/stdout > res", "--bad-rows /dev/fd/3 > res 3> res",
+	} {
+		s.fails(spoiled+clash, "are the same file")
+	}
+	s.fails(spoiled+"--bad-rows /dev/stdout -o out >> spoiled", "would replace the input")
+	s.succeeds(spoiled + "--bad-rows /dev/null > /dev/null")
+}
+
+// unshared runs a script as an ordinary user, or as root with mounts of its own.
+func (s shell) unshared(flags, script string) string {
+	s.Helper()
+	if err := exec.Command("sh", "-c", "unshare "+flags+" true").Run(); err != nil {
+		s.Skip("needs Linux's user namespaces: ", err)
+	}
+	return "unshare " + flags + " sh -c '" + script + "'"
+}
+
+func TestReadOnlyOutputIsNotReplaced(t *testing.T) {
+	files := storagetest.Files{"in": "a\t1\n", "out": "earlier", "dir/part-r-00000": "earlier"}
+	files.Enter(t)
+	s := shell{t, "auto"}
+	s.succeeds("chmod a-w out dir/part-r-00000")
+	for _, output := range []string{"-o out", "--bad-rows out", "--output-dir dir --overwrite"} {
+		script := "$SORT in " + output
+		if os.Getuid() == 0 {
+			script = s.unshared("--user", script)
+		}
+		s.fails(script, "you may not write it")
+	}
+	s.wantFiles(files)
+}
+
+func TestMountPointIsRefusedAtTheStart(t *testing.T) {
+	files := storagetest.Files{"in": "a\t1\nb\t2.5\n", "out": "earlier", "dir/": ""} // reading would fail first
+	files.Enter(t)
+	s := shell{t, "auto"}
+	const flags = "--map-root-user --mount"
+	s.fails(s.unshared(flags, "mount --bind out out && $SORT in -o out"), "out: is a mount point")
+	s.fails(s.unshared(flags, "mount --bind dir dir && $SORT in --output-dir dir --overwrite"), "dir: is a mount point")
+	s.wantFiles(files)
+}

@@ -152,6 +152,11 @@ func (u upset) wantFiles(t *testing.T, want storagetest.Files) {
 	}
 }
 
+// inPlace reports whether the error says that only the sync after the rename failed.
+func (u upset) inPlace(name string) bool {
+	return u.op == "syncdir" && strings.HasPrefix(fmt.Sprint(u.err), name+": is complete")
+}
+
 func inEachFaultScene(t *testing.T, test func(*testing.T, faultScene)) {
 	for name, scene := range faultScenes() {
 		for _, engine := range job.Engines() {
@@ -179,7 +184,11 @@ func TestEachFileOperationFails(t *testing.T) {
 				return
 			}
 			failed[u.op] = true
-			u.wantFiles(t, s.before)
+			if u.inPlace("out") || u.inPlace("out/new") || u.inPlace("in") {
+				u.wantFiles(t, s.after)
+			} else {
+				u.wantFiles(t, s.before)
+			}
 			if !errors.Is(u.err, errInjected) {
 				t.Errorf("%q failed, and the job's error is %v", u.op, u.err)
 			}
@@ -228,6 +237,10 @@ func TestBadRowsSurviveEachFailure(t *testing.T) {
 		s.upsetEachOperation(t, injectFault, func(u upset) {
 			if !errors.Is(u.err, errInjected) {
 				t.Errorf("%q failed, and the job's error is %v", u.op, u.err)
+			}
+			if u.inPlace("in") {
+				u.wantFiles(t, s.after)
+				return
 			}
 			if u.files["bad"] == s.after["bad"] {
 				u.files["bad"] = s.before["bad"]

@@ -3,6 +3,7 @@ package peers
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,6 +14,8 @@ import (
 
 // fileFormat is the version of the engine file's format.
 const fileFormat = 1
+
+const maxFileSize = 1 << 20
 
 type engineFile struct {
 	Format         int       `toml:"format"`
@@ -29,9 +32,17 @@ type engineFile struct {
 
 // Load reads an engine file. Its commands find the file's folder in ENGINE_DIR.
 func Load(path string) (Program, error) {
-	text, err := os.ReadFile(path)
+	f, err := os.Open(path)
 	if err != nil {
 		return Program{}, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	if err != nil {
+		return Program{}, err
+	}
+	if len(text) > maxFileSize {
+		return Program{}, fmt.Errorf("%s: an engine file may hold at most 1 MiB", path)
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {

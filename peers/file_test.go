@@ -70,3 +70,10 @@ func TestLoadRefuses(t *testing.T) {
 		}
 	}
 }
+
+func TestLoadRefusesAHugeFile(t *testing.T) {
+	text := "format = 1\nname = 'a'\ncommand = 'true'\n" + strings.Repeat("#\n", 1<<19)
+	if _, err := peers.Load(write(t, filepath.Join(t.TempDir(), "a.toml"), text)); err == nil || !strings.Contains(err.Error(), "1 MiB") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -39,9 +39,8 @@ func (t target) newStagingName() string {
 func (t target) reclaim() {
 	dir := parent(t.path)
 	prefix := path.Base(t.aside(stagingSuffix))
-	entries, _ := t.disk.ReadDir(dir)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), prefix) {
+	for entry, err := range t.disk.ScanDir(dir) {
+		if err == nil && strings.HasPrefix(entry.Name(), prefix) {
 			t.discard(join(dir, entry.Name()))
 		}
 	}
@@ -60,9 +59,8 @@ func (t target) removeStaged(name string) {
 	if err := t.disk.Remove(name); err == nil || errors.Is(err, fs.ErrNotExist) {
 		return
 	}
-	entries, _ := t.disk.ReadDir(name)
-	for _, entry := range entries {
-		if isResultFile(entry) {
+	for entry, err := range t.disk.ScanDir(name) {
+		if err == nil && isResultFile(entry) {
 			_ = t.disk.Remove(join(name, entry.Name()))
 		}
 	}
@@ -105,7 +103,11 @@ func (d *draft) commit(ctx context.Context) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	return d.target.disk.Rename(d.staged, d.target.path)
+	if err := d.target.disk.Rename(d.staged, d.target.path); err != nil {
+		return err
+	}
+	d.staged = ""
+	return d.target.syncParent()
 }
 
 // link names the file for the moment before the rename, as a link cannot

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"bufio"
-	"bytes"
 	"compress/bzip2"
 	"errors"
 	"fmt"
@@ -37,27 +36,6 @@ func formatOf(name string) (format, error) {
 	return plain, nil
 }
 
-// headSize is enough of a file to see a byte-order mark or a signature.
-const headSize = 4
-
-// checkText refuses a file whose first bytes show that it is not the text that
-// its name promises. Sorting it would give nonsense, or a puzzling error.
-func checkText(head []byte) error {
-	for _, kind := range []struct{ signature, advice string }{
-		{"\x1f\x8b\x08", "gzip data; decompress it, or give it a name that ends in .gz"},
-		{"\x28\xb5\x2f\xfd", "zstd data; decompress it, or give it a name that ends in .zst"},
-		{"\xfd7zX", "xz data; decompress it first"},
-		{"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as text"},
-		{"\xff\xfe\x00\x00", "UTF-32 text; save it as UTF-8"},
-		{"\x00\x00\xfe\xff", "UTF-32 text; save it as UTF-8"},
-	} {
-		if bytes.HasPrefix(head, []byte(kind.signature)) {
-			return errors.New("this is " + kind.advice)
-		}
-	}
-	return nil
-}
-
 // decompress reads any number of concatenated streams. No decoder that it
 // returns has goroutines, so none needs closing.
 func (f format) decompress(r *bufio.Reader, memory int64) (io.Reader, error) {
@@ -69,7 +47,7 @@ func (f format) decompress(r *bufio.Reader, memory int64) (io.Reader, error) {
 	}
 	switch f {
 	case gzipFormat:
-		return gzip.NewReader(r)
+		return &gzipMembers{source: r}, nil
 	case bzip2Format:
 		return bzip2.NewReader(r), nil
 	case deflateFormat:
@@ -126,4 +104,44 @@ func (z *zlibStreams) Read(p []byte) (n int, err error) {
 		z.current, err = nil, nil
 	}
 	return n, err
+}
+
+// gzipMembers accepts zeros after the last member, as gzip does. Tapes and some
+// archivers pad files so.
+type gzipMembers struct {
+	source   *bufio.Reader
+	member   gzip.Reader
+	started  bool
+	inMember bool
+}
+
+func (g *gzipMembers) Read(p []byte) (n int, err error) {
+	if !g.inMember {
+		if next, err := g.source.Peek(1); err != nil {
+			return 0, err
+		} else if g.started && next[0] == 0 {
+			return 0, skipZeros(g.source)
+		}
+		if err := g.member.Reset(g.source); err != nil {
+			return 0, unexpected(err)
+		}
+		g.member.Multistream(false)
+		g.started, g.inMember = true, true
+	}
+	if n, err = g.member.Read(p); errors.Is(err, io.EOF) {
+		g.inMember, err = false, nil
+	}
+	return n, err
+}
+
+// skipZeros returns io.EOF if nothing else is left. Zeros with data after them
+// may be a hole where rows were.
+func skipZeros(r io.ByteReader) error {
+	for {
+		if b, err := r.ReadByte(); err != nil {
+			return err
+		} else if b != 0 {
+			return gzip.ErrHeader
+		}
+	}
 }

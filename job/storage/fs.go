@@ -2,8 +2,10 @@ package storage
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"path"
 
 	"github.com/onesort/onesort/engines"
@@ -56,11 +58,17 @@ type NewFile interface {
 type Disk interface {
 	FS
 
+	// ScanDir is ReadDir for a folder that may be too large to hold in memory.
+	// It stops after an error. An FS that is no Disk may have this method too.
+	ScanDir(name string) iter.Seq2[fs.DirEntry, error]
+	// CheckReplace refuses a file or folder that a rename cannot replace, or
+	// should not because the user may not write it.
+	CheckReplace(name string) error
 	// Resolve returns an absolute name free of symbolic links. The file and
 	// its folders need not exist.
 	Resolve(name string) (string, error)
 
-	// OpenDevice opens a device or FIFO for writing.
+	// OpenDevice opens a device, a FIFO or a name such as /dev/stdout for writing.
 	OpenDevice(name string) (io.WriteCloser, error)
 
 	// CreateUnnamed makes a file in dir that vanishes unless it is linked.
@@ -104,4 +112,40 @@ func (plainFS) FreeSpace(string) (int64, error)             { return 0, errors.E
 
 func (plainFS) CreateUnnamed(string, fs.FileInfo) (UnnamedFile, error) {
 	return nil, errors.ErrUnsupported
+}
+
+func (p plainFS) ScanDir(name string) iter.Seq2[fs.DirEntry, error] {
+	if scanner, ok := p.FS.(interface {
+		ScanDir(string) iter.Seq2[fs.DirEntry, error]
+	}); ok {
+		return scanner.ScanDir(name)
+	}
+	return func(yield func(fs.DirEntry, error) bool) {
+		entries, err := p.ReadDir(name)
+		yieldEntries(yield, entries, err)
+	}
+}
+
+// yieldEntries reports whether the scan may go on.
+func yieldEntries(yield func(fs.DirEntry, error) bool, entries []fs.DirEntry, err error) bool {
+	if err != nil {
+		yield(nil, err)
+		return false
+	}
+	for _, entry := range entries {
+		if !yield(entry, nil) {
+			return false
+		}
+	}
+	return true
+}
+
+var errReadOnly = fmt.Errorf("will not be replaced, as you may not write it: %w", fs.ErrPermission)
+
+func (p plainFS) CheckReplace(name string) error {
+	info, err := p.Stat(name)
+	if err == nil && info.Mode()&0o222 == 0 {
+		return errReadOnly
+	}
+	return err
 }

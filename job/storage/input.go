@@ -1,13 +1,14 @@
 package storage
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
+
+	"github.com/onesort/onesort/internal/codec"
 )
 
 // ReaderMemory is the most that a [Reader] holds, besides the window of a zstd
@@ -29,10 +30,11 @@ type Input struct {
 	// and no file is refused for its first bytes.
 	Verbatim bool
 
-	format format
-	open   func() (File, error)
-	stream io.Reader // the caller's own, in place of open
-	start  int64     // where in the file the input starts
+	format   format
+	open     func() (File, error)
+	stream   io.Reader // the caller's own, in place of open
+	modified int64     // when it was listed, in nanoseconds
+	start    int64     // where in the file the input starts
 }
 
 // A Reader yields an input's text: decompressed, without a byte-order mark,
@@ -98,23 +100,22 @@ func (r *Reader) openFile() (err error) {
 
 // findSection sets r.section, unless the file is in UTF-16.
 func (r *Reader) findSection() error {
-	head := make([]byte, headSize)
+	head := make([]byte, codec.HeadSize)
 	n, err := r.file.ReadAt(head, r.in.start)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if int64(n) != min(r.in.Size, headSize) {
+	if int64(n) != min(r.in.Size, codec.HeadSize) {
 		return errResized
 	}
 	if head = head[:n]; r.in.Verbatim {
 		head = nil
 	}
-	if err := checkText(head); err != nil || isUTF16(head) {
+	size, utf16 := codec.BOM(head)
+	if err := codec.CheckText(head); err != nil || utf16 != nil {
 		return err
 	}
-	if bytes.HasPrefix(head, []byte(utf8Mark)) {
-		r.mark = int64(len(utf8Mark))
-	}
+	r.mark = int64(size)
 	r.section = io.NewSectionReader(checkedFile{r}, r.in.start+r.mark, r.in.Size-r.mark)
 	return nil
 }
@@ -149,7 +150,7 @@ func (r *Reader) HasBOM() bool {
 	return r.mark > 0 || r.ahead != nil && r.ahead.current.hasBOM
 }
 
-// Close releases the input, and reports a size that has changed since List.
+// Close releases the input, and reports a file that has changed since it was listed.
 func (r *Reader) Close() error {
 	if r.closed {
 		return nil
@@ -161,7 +162,7 @@ func (r *Reader) Close() error {
 	if r.ahead != nil {
 		<-r.ahead.stop()
 	}
-	err := r.checkSize()
+	err := r.checkUnchanged()
 	if closeErr := r.file.Close(); err == nil {
 		err = closeErr
 	}
@@ -179,13 +180,16 @@ func (r *Reader) closeStream() (err error) {
 
 var errResized = errors.New("the file changed size while it was being read")
 
-func (r *Reader) checkSize() error {
+func (r *Reader) checkUnchanged() error {
 	info, err := r.file.Stat()
 	if err != nil {
 		return err
 	}
 	if size := info.Size() - r.in.start; size != r.in.Size {
 		return fmt.Errorf("%w, from %d to %d bytes", errResized, r.in.Size, size)
+	}
+	if info.ModTime().UnixNano() != r.in.modified {
+		return errors.New("the file changed while it was being read")
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -85,15 +86,16 @@ func TestDamagedStreamsAreErrors(t *testing.T) {
 
 func TestByteOrderMarks(t *testing.T) {
 	for stored, want := range map[string]string{
-		"":                            "",
-		"\xef":                        "\xef",
-		"\xef\xbb\xbf":                "",
-		"\xff\xfe":                    "",
-		"\xb5\xe3\t1":                 "\xb5\xe3\t1",
-		"\xef\xbb\xbf\xb5\xe3\xff":    "\xb5\xe3\xff",
-		"\xef\xbb\xbf\xef\xbb\xbfa":   "\xef\xbb\xbfa",
-		"\xff\xfe\xb9\x70\t\x001\x00": "点\t1",
-		"\xfe\xff\x70\xb9\x00\t\x001": "点\t1",
+		"":                                 "",
+		"\xef":                             "\xef",
+		"\xef\xbb\xbf":                     "",
+		"\xff\xfe":                         "",
+		"\xb5\xe3\t1":                      "\xb5\xe3\t1",
+		"\xef\xbb\xbf\xb5\xe3\xff":         "\xb5\xe3\xff",
+		"\xef\xbb\xbf\xef\xbb\xbfa":        "\xef\xbb\xbfa",
+		"\xff\xfe\xb9\x70\t\x001\x00":      "点\t1",
+		"\xff\xfe\x3d\xd8\x00\xde\xfd\xff": "😀\ufffd",
+		"\xfe\xff\x70\xb9\x00\t\x001":      "点\t1",
 	} {
 		files{"in": stored, "in.gz": compress(t, ".gz", stored)}.Enter(t)
 		for _, arg := range []string{"in", "in.gz", "-"} {
@@ -112,17 +114,53 @@ func TestByteOrderMarks(t *testing.T) {
 
 func TestBinaryDataIsNamed(t *testing.T) {
 	for stored, want := range map[string]string{
-		compress(t, ".gz", "a"):         "gzip data",
-		compress(t, ".zst", "a"):        "zstd data",
-		"PK\x03\x04...":                 "spreadsheet",
-		"\xff\xfe\x00\x00a\x00\x00\x00": "UTF-32",
+		compress(t, ".gz", "a"): "gzip data",
+		bzip2Row:                "bzip2 data",
+		"PAR1\x15\x04\x15\x10":  "Parquet",
 	} {
-		files{"in": stored}.Enter(t)
-		for _, arg := range []string{"in", "-"} {
-			_, err := readAll(t, listOne(t, arg, strings.NewReader(stored)))
+		files{"000000_0": stored, "in.zst": compress(t, ".zst", stored)}.Enter(t)
+		for _, arg := range []string{"000000_0", "in.zst", "-"} {
+			_, err := readAll(t, listOne(t, arg, iotest.OneByteReader(strings.NewReader(stored))))
 			wantError(t, err, want)
 		}
 	}
+}
+
+func TestBrokenUTF16IsAnError(t *testing.T) {
+	for stored, want := range map[string]string{
+		"\xff\xfea\x00b":             "middle of a character",
+		"\xff\xfea\x00\x3d\xd8":      "middle of a character",
+		"\xfe\xff\x00a\xd8\x3d\xde":  "middle of a character",
+		"\xff\xfe\x3d\xd8a\x00":      "damaged",
+		"\xff\xfe\x00\xdea\x00b\x00": "damaged",
+	} {
+		files{"in": stored}.Enter(t)
+		_, err := readAll(t, listOne(t, "in", nil))
+		wantError(t, err, "in: the UTF-16 text", want)
+	}
+}
+
+func TestGzipPaddedWithZeros(t *testing.T) {
+	member, zeros := compress(t, ".gz", "a\t1\n"), strings.Repeat("\x00", 100_000)
+	files{"one.gz": member + "\x00", "many.gz": member + zeros, "hole.gz": member + zeros + member, "zeros.gz": zeros}.Enter(t)
+	for _, name := range []string{"one.gz", "many.gz"} {
+		if got, err := readAll(t, listOne(t, name, nil)); err != nil || got != "a\t1\n" {
+			t.Errorf("%s reads as %q, %v", name, got, err)
+		}
+	}
+	for _, name := range []string{"hole.gz", "zeros.gz"} {
+		_, err := readAll(t, listOne(t, name, nil))
+		wantError(t, err, "damaged")
+	}
+}
+
+func TestRewriteToTheSameSizeIsAnError(t *testing.T) {
+	files{"in": "a\t1\n"}.Enter(t)
+	check(t, os.Chtimes("in", time.Time{}, time.Unix(1e9, 0)))
+	r, err := listOne(t, "in", nil).Open(t.Context())
+	check(t, err)
+	check(t, os.WriteFile("in", []byte("b\t2\n"), 0o666))
+	wantError(t, r.Close(), "in: the file changed")
 }
 
 func TestSection(t *testing.T) {

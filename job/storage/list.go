@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,98 +9,66 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/filelist"
 )
-
-// ListOptions say what else the job that lists its inputs will use.
-type ListOptions struct {
-	Stdin io.Reader // nil for os.Stdin
-
-	// Result is the path of the job's result, which may replace an input. A
-	// folder's ends in a slash. If Result is empty, the result goes to Stdout.
-	Result string
-	Stdout io.Writer // nil if the job writes no result
-	// BadRows is the path of a second output, which may not replace an input.
-	BadRows string
-
-	// Memory is for the list itself. A longer list is kept in TempDir.
-	Memory  int64
-	TempDir string
-}
-
-// A Listing is a job's inputs, in order. It must be closed.
-type Listing struct {
-	Stored     int64  // bytes in all inputs; -1 if one is a stream
-	Compressed bool   // some input is compressed
-	Replaced   string // an input that the result will replace; empty if there is none
-
-	inputs []Input
-}
-
-// Len returns the number of inputs.
-func (l *Listing) Len() int { return len(l.inputs) }
-
-// At returns input i. It is safe for concurrent use, and fastest in order.
-func (l *Listing) At(i int) Input { return l.inputs[i] }
-
-// Close releases the list. Inputs that At has returned can still be opened.
-func (l *Listing) Close() {}
 
 // List is Find for a few inputs. The outputs are the Result and BadRows.
 func (m Mounts) List(ctx context.Context, args []string, stdin io.Reader, outputs ...string) ([]Input, error) {
 	outputs = append(outputs, "", "")
-	l, err := m.Find(ctx, args, ListOptions{Stdin: stdin, Result: outputs[0], BadRows: outputs[1]})
+	l, err := m.Find(ctx, args, ListOptions{Stdin: stdin, Result: outputs[0], BadRows: outputs[1], Memory: 1 << 30})
 	if err != nil {
 		return nil, err
 	}
-	return l.inputs, nil
+	defer l.Close()
+	inputs := make([]Input, l.Len())
+	for i := range inputs {
+		inputs[i] = l.At(i)
+	}
+	return inputs, nil
 }
 
 // Find expands files, folders, globs, URLs and "-" in order. No arguments stand
 // for "-". The files of one folder or glob come in byte order of their paths.
 // Find refuses an output that an input folder or glob would pick up next time.
 func (m Mounts) Find(ctx context.Context, args []string, opts ListOptions) (*Listing, error) {
-	stdin, outputs := opts.Stdin, []string{opts.Result, opts.BadRows}
 	if len(args) == 0 {
 		args = []string{"-"}
 	}
-	targets, err := m.locateTargets(ctx, outputs)
+	targets, err := m.locateTargets(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	l := lister{ctx: ctx, targets: targets}
-	for i, arg := range args {
-		switch {
-		case arg != "-":
+	l := lister{Listing: &Listing{}, ctx: ctx, targets: targets}
+	l.entries.Memory = cmp.Or(opts.Memory, 1<<20)
+	l.entries.Spill = engines.SpillOptions{Dir: opts.TempDir, Create: m.CreateTemp}
+	for _, arg := range args {
+		if arg == "-" {
+			err = l.addStdin(cmp.Or[io.Reader](opts.Stdin, os.Stdin))
+		} else {
 			err = l.addArgument(m, arg)
-		case slices.Contains(args[:i], "-"):
-			err = errors.New(`standard input ("-") can be read only once`)
-		default:
-			err = l.addStdin(stdin)
 		}
 		if err != nil {
+			l.Close()
 			return nil, err
 		}
 	}
-	list := &Listing{inputs: l.inputs, Replaced: l.replaced}
-	for _, in := range l.inputs {
-		list.Compressed = list.Compressed || in.Compressed
-		if list.Stored += in.Size; in.Size < 0 || list.Stored-in.Size < 0 {
-			list.Stored = -1
-		}
-	}
-	return list, nil
+	return l.Listing, nil
 }
 
+// A lister fills a Listing.
 type lister struct {
-	replaced string
-	ctx      context.Context
-	targets  targets
-	inputs   []Input
+	*Listing
+	ctx     context.Context
+	targets targets
+	found   func(filelist.Entry) error // takes the files of the current argument
+	roots   int                        // files and folders that arguments have named or matched
 }
 
 func (l *lister) addStdin(stdin io.Reader) error {
-	if stdin == nil {
-		stdin = os.Stdin
+	if l.stdin.Name != "" {
+		return errors.New(`standard input ("-") can be read only once`)
 	}
 	in := Input{Name: "stdin", Size: -1, stream: stdin}
 	if f, ok := stdin.(*os.File); ok {
@@ -112,12 +81,12 @@ func (l *lister) addStdin(stdin io.Reader) error {
 		}
 		// Files that the kernel makes up as they are read claim to be empty.
 		if offset, err := f.Seek(0, io.SeekCurrent); err == nil && info.Mode().IsRegular() && offset < info.Size() {
-			in = Input{Name: in.Name, Size: info.Size() - offset, start: offset}
+			in = Input{Name: in.Name, Size: info.Size() - offset, start: offset, modified: info.ModTime().UnixNano()}
 			in.open = func() (File, error) { return borrow(f, offset), nil }
 		}
 	}
-	l.inputs = append(l.inputs, in)
-	return nil
+	l.stdin = in
+	return l.append(filelist.Entry{Mount: stdinMount})
 }
 
 func (l *lister) addArgument(m Mounts, arg string) error {
@@ -125,29 +94,27 @@ func (l *lister) addArgument(m Mounts, arg string) error {
 	if err != nil {
 		return named(arg, err)
 	}
-	first := len(l.inputs)
+	if n := len(l.mounts); n == 0 || l.mounts[n-1].origin != p.origin {
+		l.mounts = append(l.mounts, p)
+	}
 	info, err := p.disk.Stat(p.path)
 	switch {
-	case err == nil:
-		err = l.addRoot(p, info)
-	case isGlob(p.path, err):
-		err = l.addGlob(p)
-	default:
-		err = named(arg, err)
+	case err != nil && !isGlob(p.path, err):
+		return named(arg, err)
+	case err == nil && !info.IsDir():
+		l.found = l.append
+		return l.addFile(p, info)
 	}
-	if err != nil {
-		return err
-	}
-
-	// A glob can reach one file by several of its branches.
-	added := l.inputs[first:]
-	slices.SortFunc(added, func(a, b Input) int { return strings.Compare(a.Name, b.Name) })
-	added = slices.CompactFunc(added, func(a, b Input) bool { return a.Name == b.Name })
-	l.inputs = l.inputs[:first+len(added)]
-	return nil
+	return l.entries.Sort(l.ctx, func(found func(filelist.Entry) error) error {
+		if l.found = found; err != nil {
+			return l.addGlob(p)
+		}
+		return l.addRoot(p, info)
+	}, l.append)
 }
 
 func (l *lister) addRoot(p place, info fs.FileInfo) error {
+	l.roots++
 	if info.IsDir() {
 		if err := l.targets.checkReach(p, p, "**"); err != nil {
 			return err
@@ -158,30 +125,29 @@ func (l *lister) addRoot(p place, info fs.FileInfo) error {
 
 // add takes a file, or a folder that lies in the folders above.
 func (l *lister) add(p place, info fs.FileInfo, above []fs.FileInfo) error {
-	if err := context.Cause(l.ctx); err != nil {
-		return err
-	}
 	if !info.IsDir() {
 		return l.addFile(p, info)
 	}
 	if slices.ContainsFunc(above, func(dir fs.FileInfo) bool { return os.SameFile(dir, info) }) {
 		return named(p.String(), errors.New("a symbolic link leads back to a folder that holds it"))
 	}
-	entries, err := p.disk.ReadDir(p.path)
-	if err != nil {
-		return named(p.String(), err)
-	}
 	above = append(above, info)
-	for _, entry := range entries {
-		if hidden(entry.Name()) {
-			continue
-		}
-		child := p.at(join(p.path, entry.Name()))
+	return l.eachVisible(p, func(child place, entry fs.DirEntry) error {
 		info, err := l.follow(child, entry)
 		if err != nil {
 			return err
 		}
-		if err := l.add(child, info, above); err != nil {
+		return l.add(child, info, above)
+	})
+}
+
+// eachVisible calls f for the entries of a folder that are not hidden.
+func (l *lister) eachVisible(dir place, f func(place, fs.DirEntry) error) error {
+	for entry, err := range dir.disk.ScanDir(dir.path) {
+		if err = cmp.Or(context.Cause(l.ctx), named(dir.String(), err)); err == nil && !hidden(entry.Name()) {
+			err = f(dir.child(entry.Name()), entry)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -204,20 +170,17 @@ func (l *lister) follow(p place, entry fs.DirEntry) (fs.FileInfo, error) {
 
 func (l *lister) addFile(p place, info fs.FileInfo) error {
 	name := p.String()
-	format, err := formatOf(name)
-	if err != nil {
+	if _, err := formatOf(name); err != nil {
 		return named(name, err)
 	}
 	if err := l.checkFile(name, info); err != nil {
 		return err
 	}
-	in := Input{Name: name, Size: info.Size(), Compressed: format != plain, format: format}
-	in.open = func() (File, error) { return p.disk.Open(p.path) }
+	e := filelist.Entry{Path: p.path, Mount: int64(len(l.mounts) - 1), Size: info.Size(), Modified: info.ModTime().UnixNano()}
 	if !info.Mode().IsRegular() {
-		in.Size = -1
+		e.Size = -1
 	}
-	l.inputs = append(l.inputs, in)
-	return nil
+	return l.found(e)
 }
 
 // hidden reports whether Hadoop would pass over a name, such as _SUCCESS.

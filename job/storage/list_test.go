@@ -2,13 +2,18 @@ package storage_test
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/onesort/onesort/job/storage"
+	"github.com/onesort/onesort/job/storage/storagetest"
 )
 
 var tree = files{
@@ -28,25 +33,28 @@ func listNames(t *testing.T, m storage.Mounts, args string, outputs ...string) (
 func TestList(t *testing.T) {
 	tree.Enter(t)
 	for args, want := range map[string]string{
-		"":                    "stdin",
-		"b.tsv - a.tsv b.tsv": "b.tsv stdin a.tsv b.tsv",
-		"in":                  "in/B in/a-b in/a/x", // by whole path: "-" is below "/"
-		"in/":                 "in/B in/a-b in/a/x",
-		"in/*":                "in/B in/a-b in/a/x",
-		"in/**":               "in/B in/a-b in/a/x",
-		"in/**/":              "in/B in/a-b in/a/x",
-		"in/**/x":             "in/a/x",
-		"empty":               "",
-		"*.tsv":               "[b].tsv a.tsv b.tsv",
-		"?.tsv":               "a.tsv b.tsv",
-		"[ab].tsv":            "a.tsv b.tsv",
-		"[b].tsv":             "[b].tsv",
-		"{b,a,a,_c}.tsv":      "_c.tsv a.tsv b.tsv",
-		"*/a/x":               "in/a/x",
-		"in/../?.tsv":         "in/../a.tsv in/../b.tsv",
-		"_c.tsv in/_logs":     "_c.tsv in/_logs/y",
-		"*/_logs/*":           "in/_logs/y",
-		"*/_SUCCESS":          "in/_SUCCESS",
+		"":                           "stdin",
+		"b.tsv - a.tsv b.tsv":        "b.tsv stdin a.tsv b.tsv",
+		"in":                         "in/B in/a-b in/a/x", // by whole path: "-" is below "/"
+		"in/":                        "in/B in/a-b in/a/x",
+		"in/*":                       "in/B in/a-b in/a/x",
+		"in/**":                      "in/B in/a-b in/a/x",
+		"in/**/":                     "in/B in/a-b in/a/x",
+		"in/**/x":                    "in/a/x",
+		"empty":                      "",
+		"*.tsv":                      "[b].tsv a.tsv b.tsv",
+		"?.tsv":                      "a.tsv b.tsv",
+		"[ab].tsv":                   "a.tsv b.tsv",
+		"[b].tsv":                    "[b].tsv",
+		"{b,a,a,_c}.tsv":             "_c.tsv a.tsv b.tsv",
+		"{in/a/{x,y},a.tsv/x,b.tsv}": "b.tsv in/a/x",
+		"**/**/x":                    "in/a/x",
+		`\[b\].{tsv,[,]}`:            "[b].tsv",
+		"*/a/x":                      "in/a/x",
+		"in/../?.tsv":                "in/../a.tsv in/../b.tsv",
+		"_c.tsv in/_logs":            "_c.tsv in/_logs/y",
+		"*/_logs/*":                  "in/_logs/y",
+		"*/_SUCCESS":                 "in/_SUCCESS",
 	} {
 		if got, err := listNames(t, local, args); err != nil || got != want {
 			t.Errorf("%q lists %q, %v; want %q", args, got, err, want)
@@ -57,16 +65,19 @@ func TestList(t *testing.T) {
 func TestListRefuses(t *testing.T) {
 	tree.Enter(t)
 	for args, want := range map[string]string{
-		"missing":        "missing: ",
-		"*.csv":          "*.csv: no file matches",
-		"missing/*":      "missing/*: no file matches",
-		"in/_*":          "no file matches",
-		"[a":             "[a: syntax error",
-		"book.XLSX":      "book.XLSX: .xlsx files are not supported",
-		".":              ".xlsx files are not supported",
-		"s3://bucket/in": "s3:// URLs are not supported",
-		"file://in/B":    "three slashes",
-		"- -":            "only once",
+		"missing":                   "missing: ",
+		"*.csv":                     "*.csv: no file matches",
+		"missing/*":                 "missing/*: no file matches",
+		"in/_*":                     "no file matches",
+		"[a":                        "[a: syntax error",
+		"book.XLSX":                 "book.XLSX: .xlsx files are not supported",
+		".":                         ".xlsx files are not supported",
+		"s3://bucket/in":            "s3:// URLs are not supported",
+		"file://in/B":               "three slashes",
+		"{a":                        "syntax error",
+		strings.Repeat("{a,b}", 14): "up to 10000 patterns",
+		strings.Repeat("{", 101) + strings.Repeat("}", 101): "up to 100 brace groups",
+		"- -": "only once",
 	} {
 		_, err := listNames(t, local, args)
 		wantError(t, err, want)
@@ -77,6 +88,9 @@ func TestListFollowsLinks(t *testing.T) {
 	files{"in/a": "", "other/b": ""}.Enter(t)
 	symlink(t, "../other", "in/link")
 	if got, err := listNames(t, local, "in"); err != nil || got != "in/a in/link/b" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if got, err := listNames(t, local, "in/*/b"); err != nil || got != "in/link/b" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	_, err := listNames(t, local, "in", "other/out")
@@ -172,5 +186,38 @@ func TestFindNamesTheInputThatTheResultReplaces(t *testing.T) {
 			t.Errorf("%+v: got %q", c, list.Replaced)
 		}
 		list.Close()
+	}
+}
+
+func TestLongListingGoesToDisk(t *testing.T) {
+	const count = 2500
+	many := files{"tmp/": ""}
+	for i := range count {
+		many[fmt.Sprintf("in/%04d", i)] = strings.Repeat("x", i%3)
+	}
+	many.Enter(t)
+	var failing atomic.Bool
+	disk := &storagetest.Disk{Before: func(op, _ string) error {
+		if op == "read spill" && failing.Load() {
+			return fs.ErrInvalid
+		}
+		return nil
+	}}
+	list, err := storage.Mounts{Local: disk}.Find(t.Context(), []string{"in/{*,0*}"}, storage.ListOptions{Memory: 30_000, TempDir: "tmp"})
+	check(t, err)
+	if list.Len() != count || list.Stored != count-1 || disk.OpenFiles() != 1 {
+		t.Fatalf("%d inputs of %d bytes, in %d temporary files", list.Len(), list.Stored, disk.OpenFiles())
+	}
+	for i := range count {
+		if in := list.At(i); in.Name != fmt.Sprintf("in/%04d", i) || in.Size != int64(i%3) {
+			t.Fatalf("input %d is %s, of %d bytes", i, in.Name, in.Size)
+		}
+	}
+	failing.Store(true)
+	if _, err := readAll(t, list.At(count/2)); !errors.Is(err, fs.ErrInvalid) {
+		t.Errorf("an input that was not read back gives %v", err)
+	}
+	if list.Close(); disk.OpenFiles() != 0 {
+		t.Error("the temporary file stays open")
 	}
 }

@@ -27,6 +27,7 @@ import (
 var (
 	ErrIsFolder = errors.New("is a folder")    // where a file is to be written
 	ErrExists   = errors.New("already exists") // where a folder is to be written
+	ErrNoSpace  = errors.New("not enough space")
 	ErrWindow   = errors.New("its zstd window is over the limit")
 )
 
@@ -67,7 +68,7 @@ func checkSpace(disk Disk, dir string, need int64) error {
 	case err != nil:
 		return err
 	case free < need:
-		return fmt.Errorf("not enough space: about %s is needed, and %s is free",
+		return fmt.Errorf("%w: about %s is needed, and %s is free", ErrNoSpace,
 			humanize.IBytes(uint64(need)), humanize.IBytes(uint64(free)))
 	}
 	return nil
@@ -90,6 +91,8 @@ type place struct {
 func (p place) String() string { return p.origin + p.path }
 
 func (p place) at(path string) place { return place{p.disk, p.origin, path} }
+
+func (p place) child(name string) place { return p.at(join(p.path, name)) }
 
 // locate takes a URL's path as it stands, like Hadoop: in it, ? is a wildcard
 // and % is an ordinary character.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,8 +23,25 @@ func (OS) Stat(name string) (fs.FileInfo, error)           { return os.Stat(name
 func (OS) Open(name string) (File, error)                  { return os.Open(name) }
 func (OS) CreateTemp(dir string) (engines.TempFile, error) { return tempfile.Create(dir) }
 
-func (OS) OpenDevice(name string) (io.WriteCloser, error) {
-	return os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+func (OS) ScanDir(name string) iter.Seq2[fs.DirEntry, error] {
+	const batch = 1024
+	return func(yield func(fs.DirEntry, error) bool) {
+		dir, err := os.Open(name)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer dir.Close()
+		for more := true; more; {
+			entries, err := dir.ReadDir(batch)
+			if more = len(entries) == batch; !more {
+				dir.Close() // so that a walk of a deep tree holds few descriptors
+			}
+			if errors.Is(err, io.EOF) || !yieldEntries(yield, entries, err) {
+				return
+			}
+		}
+	}
 }
 
 func (OS) Create(name string, like fs.FileInfo) (NewFile, error) {

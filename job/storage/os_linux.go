@@ -50,6 +50,12 @@ func deviceMemory(size int) []byte {
 	return memory
 }
 
+// isMountRoot knows a file or folder that is bound from the same device too.
+func isMountRoot(name string) bool {
+	var stat unix.Statx_t
+	return unix.Statx(unix.AT_FDCWD, name, 0, 0, &stat) == nil && stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0
+}
+
 func (OS) Exchange(a, b string) error {
 	err := unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 	if errors.Is(err, unix.EINVAL) {

@@ -10,6 +10,8 @@ import (
 
 func newDiskFile(f *os.File) NewFile { return f }
 
+func isMountRoot(string) bool { return false }
+
 func growPipe(any) {}
 
 func copyAccessList(*os.File, string) {}

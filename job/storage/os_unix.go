@@ -25,8 +25,28 @@ func copyAccess(f *os.File, dir string, like fs.FileInfo) {
 	_ = f.Chmod(mode &^ fs.ModeSetuid)
 }
 
+func (OS) CheckReplace(name string) error {
+	if isMountRoot(name) || onOtherDevice(name) {
+		return errors.New("is a mount point, which cannot be replaced; name a path inside a mounted folder")
+	}
+	err := unix.Access(name, unix.W_OK)
+	if errors.Is(err, fs.ErrPermission) {
+		return errReadOnly
+	}
+	return err
+}
+
+// onOtherDevice reports whether a folder lies on another device than its parent.
+func onOtherDevice(name string) bool {
+	var own, above unix.Stat_t
+	return unix.Stat(name, &own) == nil && unix.Stat(name+"/..", &above) == nil && own.Dev != above.Dev
+}
+
 func (OS) SyncDir(name string) error {
 	dir, err := os.Open(name)
+	if errors.Is(err, fs.ErrPermission) { // a folder that may be written but not read
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"io"
 	"io/fs"
 	"os"
 
@@ -9,6 +10,14 @@ import (
 
 // copyAccess has nothing to do: a new file inherits its folder's access list.
 func copyAccess(*os.File, string, fs.FileInfo) {}
+
+func isDescriptor(string) bool { return false }
+
+func (OS) OpenDevice(name string) (io.WriteCloser, error) {
+	return os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+}
+
+func (o OS) CheckReplace(name string) error { return plainFS{o}.CheckReplace(name) }
 
 func (OS) SyncDir(string) error { return nil }
 

@@ -54,17 +54,21 @@ func (m Mounts) Create(ctx context.Context, path string, opts WriteOptions) (*Ou
 func (m Mounts) createSink(ctx context.Context, path string, size int64) (sink, error) {
 	t, err := m.locateTarget(ctx, path)
 	switch {
-	case errors.Is(err, errDevice):
+	case err != nil:
+		return nil, err
+	case t.direct:
 		device, err := openUnlessDone(ctx, func() (io.WriteCloser, error) { return t.disk.OpenDevice(t.path) })
 		if err != nil {
 			return nil, err
 		}
 		growPipe(device)
 		return streamSink{device, device.Close}, nil
-	case err != nil:
-		return nil, err
 	case t.folder || t.old != nil && t.old.IsDir():
 		return nil, fmt.Errorf("%w; name a file, or use --output-dir", ErrIsFolder)
+	case t.old != nil:
+		if err := t.disk.CheckReplace(t.path); err != nil {
+			return nil, err
+		}
 	}
 	if err := checkSpace(t.disk, parent(t.path), size); err != nil {
 		return nil, err

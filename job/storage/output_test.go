@@ -166,3 +166,27 @@ func TestCancelEndsABlockedWrite(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFolderIsSyncedAfterTheRename(t *testing.T) {
+	t.Chdir(t.TempDir())
+	dir, err := storage.OS{}.Resolve(".")
+	check(t, err)
+	unsynced := 0
+	m := storage.Mounts{Local: &storagetest.Disk{Before: func(op, name string) error {
+		if op == "rename" || op == "exchange" {
+			unsynced++
+		} else if op == "syncdir" && name == dir {
+			unsynced = 0
+		}
+		return nil
+	}}}
+	for i, commit := range []func() error{
+		func() error { return writeFile(t, m, "out", "new", storage.WriteOptions{}) },
+		func() error { return stageDir(t, m, "dir", true).Commit() },
+		func() error { return stageDir(t, m, "dir", true).Commit() },
+	} {
+		if check(t, commit()); unsynced > 0 {
+			t.Errorf("commit %d leaves a rename that is not synced", i)
+		}
+	}
+}

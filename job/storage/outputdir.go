@@ -91,16 +91,25 @@ func (d *OutputDir) checkReplaceable() (fs.FileInfo, error) {
 		return nil, err
 	case !old.IsDir():
 		return nil, errors.New("already exists, and is not a folder")
-	case !d.overwrite:
+	}
+	if err := t.disk.CheckReplace(t.path); err != nil {
+		return nil, err
+	}
+	if !d.overwrite {
 		return nil, fmt.Errorf("%w; --overwrite replaces an earlier result", ErrExists)
 	}
-	entries, err := t.disk.ReadDir(t.path)
-	for _, entry := range entries {
+	for entry, err := range t.disk.ScanDir(t.path) {
+		if err != nil {
+			return nil, err
+		}
 		if !isResultFile(entry) {
 			return nil, fmt.Errorf("will not be overwritten: it holds %q, which is no part of a result", entry.Name())
 		}
+		if err := t.disk.CheckReplace(join(t.path, entry.Name())); err != nil {
+			return nil, named(entry.Name(), err)
+		}
 	}
-	return old, err
+	return old, nil
 }
 
 func (d *OutputDir) makeParent(dir string) error {
@@ -115,10 +124,11 @@ func (d *OutputDir) makeParent(dir string) error {
 	if errors.Is(err, fs.ErrExist) { // another job has just made it
 		return nil
 	}
-	if err == nil {
-		d.parents = append(d.parents, dir)
+	if err != nil {
+		return err
 	}
-	return err
+	d.parents = append(d.parents, dir)
+	return disk.SyncDir(parent(dir))
 }
 
 // Part starts part file i, which must be closed before the next is started.
@@ -180,7 +190,7 @@ func (d *OutputDir) Commit() error {
 		return named(d.target.name, err)
 	}
 	d.parents = nil
-	return nil
+	return named(d.target.name, d.target.syncParent())
 }
 
 // publish leaves at d.staged either nothing or the earlier result.

@@ -2,14 +2,12 @@ package storage
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"io"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/onesort/onesort/internal/codec"
 )
 
 const (
@@ -102,13 +100,13 @@ func (a *readAhead) run() {
 	stored := bufio.NewReaderSize(&a.source, storedBuffer)
 	text, err := a.in.format.decompress(stored, a.in.Memory)
 	if err != nil {
-		a.send(textChunk{err: a.explain(err)})
+		a.send(textChunk{err: named(a.in.Name, a.explain(err))})
 		return
 	}
 	text = explainingReader{text, a.explain}
 	var c textChunk
 	if !a.in.Verbatim {
-		if text, c.hasBOM, err = decodeMark(text); err != nil {
+		if text, c.hasBOM, err = codec.Text(text); err != nil {
 			a.send(textChunk{err: named(a.in.Name, err)})
 			return
 		}
@@ -123,6 +121,9 @@ func (a *readAhead) run() {
 			if a.in.Size < 0 && !a.in.Compressed {
 				break // a pipe may have no more for a long time
 			}
+		}
+		if c.err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
+			c.err = named(a.in.Name, c.err)
 		}
 		c.to = a.source.count - int64(stored.Buffered())
 		if !a.send(c) {
@@ -143,42 +144,13 @@ func (a *readAhead) send(c textChunk) bool {
 // explain tells a failure to read the stored bytes from a failure to decode them.
 func (a *readAhead) explain(err error) error {
 	if a.source.err != nil {
-		return named(a.in.Name, a.source.err)
+		return a.source.err
 	}
 	if err == nil || err == io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 		return err
 	}
-	return named(a.in.Name, a.in.format.explain(err, a.in.Memory))
+	return a.in.format.explain(err, a.in.Memory)
 }
-
-const utf8Mark = "\ufeff"
-
-func isUTF16(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
-}
-
-// decodeMark acts on a byte-order mark. Text without one skips the transformer,
-// which would only copy it.
-func decodeMark(r io.Reader) (text io.Reader, hasBOM bool, err error) {
-	buffered := bufio.NewReaderSize(r, headSize) // larger reads go around it
-	head, err := buffered.Peek(headSize)
-	hasBOM = isUTF16(head) || bytes.HasPrefix(head, []byte(utf8Mark))
-	if err != nil {
-		return io.MultiReader(markDecoder(head, bytes.NewReader(head)), failingReader{err}), hasBOM, nil
-	}
-	return markDecoder(head, buffered), hasBOM, checkText(head)
-}
-
-func markDecoder(head []byte, r io.Reader) io.Reader {
-	if isUTF16(head) || bytes.HasPrefix(head, []byte(utf8Mark)) {
-		return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	}
-	return r
-}
-
-type failingReader struct{ err error }
-
-func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
 type explainingReader struct {
 	reader  io.Reader

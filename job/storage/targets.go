@@ -1,9 +1,11 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -19,12 +21,10 @@ type target struct {
 	name  string      // as the user gave it
 	old   fs.FileInfo // what is there now, or nil
 
-	folder       bool
-	mayBeAnInput bool
+	folder   bool
+	direct   bool // a device, a pipe or an open descriptor: written to, not replaced
+	isResult bool // it may replace an input
 }
-
-// errDevice is the error for a name that can be written to, but not replaced.
-var errDevice = errors.New("is a device or a pipe")
 
 func (m Mounts) locateTarget(ctx context.Context, name string) (target, error) {
 	p, err := m.locate(ctx, name)
@@ -35,8 +35,11 @@ func (m Mounts) locateTarget(ctx context.Context, name string) (target, error) {
 	if t.old, err = statIfExists(p.disk, p.path); err != nil {
 		return target{}, err
 	}
-	if t.old != nil && !t.old.IsDir() && (!t.old.Mode().IsRegular() || isDescriptor(p)) {
-		return t, errDevice
+	if t.old != nil && !t.old.IsDir() {
+		// To replace the file behind /dev/stdout would undo a shell's ">>".
+		if t.direct = !t.old.Mode().IsRegular() || p.origin == "" && isDescriptor(p.path); t.direct {
+			return t, nil
+		}
 	}
 	if t.path, err = p.disk.Resolve(p.path); err == nil && t.old != nil {
 		t.old, err = p.disk.Stat(t.path) // under its own name, not a link's
@@ -44,11 +47,12 @@ func (m Mounts) locateTarget(ctx context.Context, name string) (target, error) {
 	return t, err
 }
 
-// isDescriptor reports whether p stands for a file that the process already
-// has open. Replacing that would undo a shell's ">>".
-func isDescriptor(p place) bool {
-	return p.origin == "" && (p.path == "/dev/stdout" || p.path == "/dev/stderr" ||
-		strings.HasPrefix(p.path, "/dev/fd/") || strings.HasPrefix(p.path, "/proc/self/fd/"))
+// syncParent makes the rename that put t in place durable.
+func (t target) syncParent() error {
+	if err := t.disk.SyncDir(parent(t.path)); err != nil {
+		return fmt.Errorf("is complete, but may not survive a power failure: %w", err)
+	}
+	return nil
 }
 
 func statIfExists(fsys FS, name string) (fs.FileInfo, error) {
@@ -63,76 +67,80 @@ func statIfExists(fsys FS, name string) (fs.FileInfo, error) {
 // inputs or each other.
 type targets []target
 
-func (m Mounts) locateTargets(ctx context.Context, names []string) (targets, error) {
-	var all targets
-	for i, name := range names {
-		if name == "" {
-			continue
-		}
-		t, err := m.locateTarget(ctx, name)
-		if errors.Is(err, errDevice) {
-			continue
-		}
-		if err != nil {
-			return nil, named(name, err)
-		}
-		t.mayBeAnInput = i == 0
-		for _, other := range all {
-			if _, inside := below(other.place, t.place); inside {
-				return nil, fmt.Errorf("%s would be lost when %s is written; name another file", name, other.name)
-			}
-		}
-		all = append(all, t)
+func (m Mounts) locateTargets(ctx context.Context, opts ListOptions) (all targets, err error) {
+	result := target{name: "stdout", direct: true}
+	if opts.Result != "" && opts.Result != "-" {
+		result, err = m.locateTarget(ctx, opts.Result)
+	} else if f, ok := cmp.Or[io.Writer](opts.Stdout, os.Stdout).(*os.File); ok && opts.BadRows != "" {
+		result.old, err = f.Stat()
 	}
-	return all, nil
+	result.isResult = true
+	if err != nil || opts.BadRows == "" {
+		return targets{result}, named(cmp.Or(opts.Result, "stdout"), err)
+	}
+	bad, err := m.locateTarget(ctx, opts.BadRows)
+	if err != nil {
+		return nil, named(opts.BadRows, err)
+	}
+	if result.direct || bad.direct {
+		// A terminal or /dev/null can take both.
+		if os.SameFile(result.old, bad.old) && bad.old.Mode()&fs.ModeCharDevice == 0 {
+			return nil, fmt.Errorf("%s and %s are the same file, so rows would be lost or mixed; name another file", bad.name, result.name)
+		}
+	} else if _, inside := below(result.place, bad.place); inside {
+		return nil, fmt.Errorf("%s would be lost when %s is written; name another file", bad.name, result.name)
+	}
+	return targets{result, bad}, nil
 }
 
 // checkFile notes an input that the result would replace, and refuses one that
-// another output would.
+// another output would change.
 func (l *lister) checkFile(name string, info fs.FileInfo) error {
 	for _, t := range l.targets {
+		covered, err := t.covers(name, info)
 		switch {
-		case !t.replaces(name, info):
-		case t.mayBeAnInput:
-			l.replaced = name
-		default:
+		case err != nil:
+			return named(name, err)
+		case !covered:
+		case !t.isResult:
 			return fmt.Errorf("%s would replace the input %s; name another file", t.name, name)
+		case !t.direct:
+			l.Replaced = name
 		}
 	}
 	return nil
 }
 
-// replaces reports whether t is the given file, or a folder that holds it.
-func (t target) replaces(name string, info fs.FileInfo) bool {
-	if t.old == nil {
-		return false
-	}
-	if t.origin != "" {
+// covers reports whether t is the given file, or a folder that holds it.
+func (t target) covers(name string, info fs.FileInfo) (bool, error) {
+	switch {
+	case t.old == nil || !info.Mode().IsRegular():
+		return false, nil
+	case t.origin != "":
 		rest, ok := strings.CutPrefix(name, t.origin+"/")
 		_, inside := below(t.place, t.at(path.Clean("/"+rest)))
-		return ok && inside
-	}
-	if t.old.IsDir() {
+		return ok && inside, nil
+	case t.old.IsDir() && !t.direct:
 		resolved, err := t.disk.Resolve(name)
 		_, inside := below(t.place, t.at(resolved))
-		return err == nil && inside
+		return inside, err
 	}
-	return os.SameFile(t.old, info)
+	return os.SameFile(t.old, info), nil
 }
 
 // checkReach refuses an output that input, which is pattern below the folder
 // base, would pick up.
 func (all targets) checkReach(input, base place, pattern string) error {
-	if len(all) == 0 {
-		return nil
-	}
-	resolved, err := base.disk.Resolve(base.path)
-	if err != nil {
-		return named(input.String(), err)
-	}
 	for _, t := range all {
+		if t.direct {
+			continue
+		}
+		resolved, err := base.disk.Resolve(base.path)
+		if err != nil && !isMissing(err) {
+			return named(input.String(), err)
+		}
 		names, inside := below(base.at(resolved), t.place)
-		if !inside || t.folder && len(names) == 0 { // a folder may be sorted in place
+		if err != nil || !inside || t.folder && len(names) == 0 { // a folder may be sorted in place
 			continue
 		}
 		if t.folder {
@@ -160,7 +168,8 @@ func below(dir, p place) (names []string, ok bool) {
 
 // reaches reports whether pattern matches a path, or a folder that holds it.
 func reaches(pattern string, names []string) bool {
-	if slices.ContainsFunc(names, func(name string) bool { return passedOver(name, pattern) }) {
+	passedOver := func(name string) bool { return hidden(name) && !slices.Contains(strings.Split(pattern, "/"), name) }
+	if slices.ContainsFunc(names, passedOver) {
 		return false
 	}
 	for n := range len(names) + 1 {

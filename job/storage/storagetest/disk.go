@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"sync/atomic"
 
 	"github.com/onesort/onesort/engines"
@@ -57,6 +58,17 @@ func (d *Disk) Resolve(name string) (string, error)   { return get(d, "resolve",
 
 func (d *Disk) ReadDir(name string) ([]fs.DirEntry, error) {
 	return get(d, "readdir", name, d.os.ReadDir)
+}
+
+func (d *Disk) ScanDir(name string) iter.Seq2[fs.DirEntry, error] {
+	if err := d.before("readdir", name); err != nil {
+		return func(yield func(fs.DirEntry, error) bool) { yield(nil, err) }
+	}
+	return d.os.ScanDir(name)
+}
+
+func (d *Disk) CheckReplace(name string) error {
+	return d.do("access", name, func() error { return d.os.CheckReplace(name) })
 }
 
 func (d *Disk) FreeSpace(dir string) (int64, error) {

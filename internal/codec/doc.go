@@ -1,0 +1,2 @@
+// Package codec turns stored bytes into text, and text into stored bytes.
+package codec
