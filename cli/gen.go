@@ -8,6 +8,7 @@ import (
 
 	"github.com/onesort/onesort/gen"
 	"github.com/onesort/onesort/internal/decimal"
+	"github.com/onesort/onesort/job/storage"
 )
 
 func init() { commands = append(commands, genCommand) }
@@ -27,7 +28,15 @@ func genCommand() *cobra.Command {
 			if output == "" {
 				return spec.Write(cmd.Context(), cmd.OutOrStdout())
 			}
-			return spec.WriteFile(cmd.Context(), output)
+			file, err := storage.Mounts{}.Create(cmd.Context(), output, storage.WriteOptions{})
+			if err != nil {
+				return err
+			}
+			defer file.Abort()
+			if err := spec.Write(cmd.Context(), file); err != nil {
+				return err
+			}
+			return file.Commit()
 		},
 	}
 	var shapes strings.Builder

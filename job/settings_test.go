@@ -84,7 +84,11 @@ func TestSettingsOutOfRange(t *testing.T) {
 func generatedInput(t *testing.T, shape string, rows int64) []string {
 	t.Helper()
 	name := filepath.Join(t.TempDir(), shape)
-	if err := (gen.Spec{Shape: shape, Rows: rows}).WriteFile(t.Context(), name); err != nil {
+	data, err := gen.Spec{Shape: shape, Rows: rows}.Bytes()
+	if err == nil {
+		err = os.WriteFile(name, data, 0o666)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	return []string{name}

@@ -77,3 +77,11 @@ func TestLoadRefusesAHugeFile(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// The files in testdata were written for the first release, and never change.
+func TestLoadEveryReleasedFeature(t *testing.T) {
+	p, err := peers.Load("testdata/format1-features.toml")
+	if err != nil || len(p.Features) != 27 || p.Ties != peers.AnyTies {
+		t.Errorf("got %+v, %v", p, err)
+	}
+}

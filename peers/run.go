@@ -1,7 +1,6 @@
 package peers
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/onesort/onesort/internal/process"
 	"github.com/onesort/onesort/job"
 )
 
@@ -23,13 +22,7 @@ type Failure struct {
 	Stderr string // the last few kilobytes
 }
 
-func (f *Failure) Error() string {
-	outcome := fmt.Sprintf("exit status %d", f.Status)
-	if f.Status < 0 {
-		outcome = "ended by a signal"
-	}
-	return strings.TrimSuffix(outcome+": "+f.Stderr, ": ")
-}
+func (f *Failure) Error() string { return (*process.Failure)(f).Error() }
 
 // Version runs p's version command and returns the first line that it prints,
 // or "" if p has no such command. If it fails, the error wraps [ErrMissing].
@@ -37,17 +30,15 @@ func (p Program) Version(ctx context.Context) (string, error) {
 	if p.VersionCommand == "" {
 		return "", nil
 	}
-	var out bytes.Buffer
-	cmd := p.shell(p.VersionCommand, nil)
-	cmd.Stdout = &out
-	if err := run(ctx, cmd); ctx.Err() != nil {
+	out, err := process.Output(ctx, p.shell(p.VersionCommand, nil))
+	if ctx.Err() != nil {
 		return "", ctx.Err()
 	} else if err != nil && p.install != "" {
 		return "", fmt.Errorf("%s is %w: run %s", p.Name, ErrMissing, p.install)
 	} else if err != nil {
 		return "", fmt.Errorf("%s is %w: its version command gave %w", p.Name, ErrMissing, err)
 	}
-	line, _, _ := strings.Cut(strings.TrimSpace(out.String()), "\n")
+	line, _, _ := strings.Cut(out, "\n")
 	return strings.TrimSpace(line), nil
 }
 
@@ -76,48 +67,15 @@ func (p Program) Run(ctx context.Context, j job.Job) error {
 	if err != nil {
 		return err
 	}
-	return run(ctx, cmd)
+	err = process.Run(ctx, cmd)
+	if failure, ok := errors.AsType[*process.Failure](err); ok {
+		return (*Failure)(failure)
+	}
+	return err
 }
 
 func (p Program) shell(script string, args []string) *exec.Cmd {
 	cmd := exec.Command("sh", append([]string{"-c", script, p.Name}, args...)...)
 	cmd.Env = slices.Concat(os.Environ(), p.Env)
 	return cmd
-}
-
-func run(ctx context.Context, cmd *exec.Cmd) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	var stderr tail
-	cmd.Stderr = &stderr
-	cmd.WaitDelay = time.Second // a stray child may hold the streams open
-	startGroup(cmd)
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	stop := context.AfterFunc(ctx, func() { killGroup(cmd.Process) })
-	err := cmd.Wait()
-	stop()
-	killStrays(cmd.Process)
-
-	switch exit, failed := errors.AsType[*exec.ExitError](err); {
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return nil
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case failed:
-		return &Failure{exit.ExitCode(), string(bytes.TrimSpace(stderr))}
-	}
-	return err
-}
-
-// A tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	const keep = 4 << 10
-	*t = append(*t, p...)
-	*t = (*t)[max(len(*t)-keep, 0):]
-	return len(p), nil
 }

@@ -26,7 +26,11 @@ const brief = 50 * time.Millisecond
 func jobOn(t *testing.T, name string, spec gen.Spec) job.Job {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	if err := spec.WriteFile(t.Context(), path); err != nil {
+	file, err := storage.Mounts{}.Create(t.Context(), path, storage.WriteOptions{})
+	if err == nil {
+		err = errors.Join(spec.Write(t.Context(), file), file.Commit())
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	return job.Job{Inputs: []string{path}, Spill: engines.SpillOptions{Dir: t.TempDir()}}

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/onesort/onesort/internal/codec"
+	"github.com/onesort/onesort/internal/stream"
 )
 
 // ReaderMemory is the most that a [Reader] holds, besides the window of a zstd
@@ -16,7 +17,7 @@ import (
 // gzip data or a pipe holds under 1.5 MiB, and one that has a Section nothing.
 const ReaderMemory = 5 << 20
 
-// An Input is one file or stream that [Mounts.List] found.
+// An Input is one file or stream that [Mounts.Find] found.
 type Input struct {
 	Name       string
 	Size       int64 // as stored; -1 for a stream that can be read only once
@@ -30,7 +31,7 @@ type Input struct {
 	// and no file is refused for its first bytes.
 	Verbatim bool
 
-	format   format
+	format   codec.Format
 	open     func() (File, error)
 	stream   io.Reader // the caller's own, in place of open
 	modified int64     // when it was listed, in nanoseconds
@@ -47,7 +48,7 @@ type Reader struct {
 	section *io.SectionReader // the text, if it needs no decoding
 	mark    int64             // bytes of byte-order mark before section
 	read    int64             // bytes of section that Read has returned
-	ahead   *readAhead        // the text otherwise
+	ahead   *stream.Reader    // the text otherwise
 	closed  bool
 }
 
@@ -70,16 +71,24 @@ func (in Input) Open(ctx context.Context) (*Reader, error) {
 }
 
 func (r *Reader) openStream() (err error) {
-	stream := r.in.stream
-	if stream == nil {
-		if r.file, err = openUnlessDone(r.ctx, r.in.open); err != nil {
+	source := r.in.stream
+	if source == nil {
+		if r.file, err = stream.Open(r.ctx, r.in.open); err != nil {
 			return err
 		}
-		stream = r.file
+		source = r.file
 	}
-	growPipe(stream)
-	r.ahead = newReadAhead(r.in, stream)
+	stream.GrowPipe(source)
+	r.readAhead(source)
 	return nil
+}
+
+func (r *Reader) readAhead(source io.Reader) {
+	opts := stream.ReadOptions{Format: r.in.format, Verbatim: r.in.Verbatim}
+	if r.in.Memory > 0 {
+		opts.Window = max(r.in.Memory-ReaderMemory, 2<<20)
+	}
+	r.ahead = stream.NewReader(r.ctx, source, opts)
 }
 
 func (r *Reader) openFile() (err error) {
@@ -93,7 +102,7 @@ func (r *Reader) openFile() (err error) {
 		}
 	}
 	if r.section == nil {
-		r.ahead = newReadAhead(r.in, r.file)
+		r.readAhead(r.file)
 	}
 	return nil
 }
@@ -127,7 +136,11 @@ func (r *Reader) Read(p []byte) (int, error) {
 		r.read += int64(n)
 		return n, err
 	}
-	return r.ahead.read(r.ctx, p)
+	n, err := r.ahead.Read(p)
+	if err != io.EOF && r.ctx.Err() == nil { //nolint:errorlint // only a bare EOF is a clean end
+		err = named(r.in.Name, err)
+	}
+	return n, err
 }
 
 // Section returns the same bytes as Read, for reading in parallel, or nil if
@@ -141,13 +154,13 @@ func (r *Reader) Stored() int64 {
 	if r.section != nil {
 		return r.mark + r.read
 	}
-	return r.ahead.stored()
+	return r.ahead.Stored()
 }
 
 // HasBOM reports whether the input began with a byte-order mark, which is no
 // part of its text. Without a Section, that is known once Read has returned.
 func (r *Reader) HasBOM() bool {
-	return r.mark > 0 || r.ahead != nil && r.ahead.current.hasBOM
+	return r.mark > 0 || r.ahead != nil && r.ahead.HasBOM()
 }
 
 // Close releases the input, and reports a file that has changed since it was listed.
@@ -160,7 +173,7 @@ func (r *Reader) Close() error {
 		return r.closeStream()
 	}
 	if r.ahead != nil {
-		<-r.ahead.stop()
+		<-r.ahead.Stop()
 	}
 	err := r.checkUnchanged()
 	if closeErr := r.file.Close(); err == nil {
@@ -170,11 +183,11 @@ func (r *Reader) Close() error {
 }
 
 func (r *Reader) closeStream() (err error) {
-	stopped := r.ahead.stop()
+	stopped := r.ahead.Stop()
 	if r.file != nil {
 		err = r.file.Close() // interrupts a read
 	}
-	awaitBriefly(stopped)
+	stream.AwaitBriefly(stopped)
 	return named(r.in.Name, err)
 }
 

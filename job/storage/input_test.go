@@ -224,7 +224,7 @@ func TestZstdWindowIsBounded(t *testing.T) {
 	in := listOne(t, "in.zst", nil)
 	in.Memory = storage.ReaderMemory + 4<<20
 	_, err := readAll(t, in)
-	wantError(t, err, "in.zst: ", "4.0 MiB", "--memory")
+	wantError(t, err, "in.zst: ", "4.0 MiB", storage.ErrWindow.Error())
 
 	in.Memory = storage.ReaderMemory + 8<<20
 	if got, err := readAll(t, in); err != nil || got != text {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/codec"
 	"github.com/onesort/onesort/internal/filelist"
 )
 
@@ -170,7 +171,7 @@ func (l *lister) follow(p place, entry fs.DirEntry) (fs.FileInfo, error) {
 
 func (l *lister) addFile(p place, info fs.FileInfo) error {
 	name := p.String()
-	if _, err := formatOf(name); err != nil {
+	if _, err := codec.ForName(name); err != nil {
 		return named(name, err)
 	}
 	if err := l.checkFile(name, info); err != nil {

@@ -3,6 +3,7 @@ package storage
 import (
 	"io"
 
+	"github.com/onesort/onesort/internal/codec"
 	"github.com/onesort/onesort/internal/filelist"
 )
 
@@ -57,9 +58,9 @@ func (l *Listing) input(e filelist.Entry) Input {
 		return l.stdin
 	}
 	p := l.mounts[e.Mount].at(e.Path)
-	format, _ := formatOf(e.Path) // it was checked when it was listed
+	format, _ := codec.ForName(e.Path) // it was checked when it was listed
 	return Input{
-		Name: p.String(), Size: e.Size, Compressed: format != plain, format: format, modified: e.Modified,
+		Name: p.String(), Size: e.Size, Compressed: format != codec.Plain, format: format, modified: e.Modified,
 		open: func() (File, error) { return p.disk.Open(p.path) },
 	}
 }

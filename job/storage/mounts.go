@@ -1,6 +1,6 @@
 // Package storage finds, opens and safely replaces a job's files.
 //
-// [Mounts.List] turns arguments into inputs, which decompress and decode as
+// [Mounts.Find] turns arguments into inputs, which decompress and decode as
 // they are read. [Mounts.Create] and [Mounts.CreateDir] make outputs that
 // appear whole or not at all. All of it stands on [FS], which the local disk
 // and HDFS implement.
@@ -20,6 +20,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/codec"
 	"github.com/onesort/onesort/internal/tempfile"
 )
 
@@ -28,7 +29,7 @@ var (
 	ErrIsFolder = errors.New("is a folder")    // where a file is to be written
 	ErrExists   = errors.New("already exists") // where a folder is to be written
 	ErrNoSpace  = errors.New("not enough space")
-	ErrWindow   = errors.New("its zstd window is over the limit")
+	ErrWindow   = codec.ErrWindow // in a zstd input, for its Memory
 )
 
 // Mounts finds the file system for a path or URL. Its zero value knows the
@@ -48,7 +49,7 @@ func (m Mounts) CreateTemp(dir string) (engines.TempFile, error) {
 	return m.local().CreateTemp(dir)
 }
 
-// CheckSpace refuses need bytes that plainly cannot fit in the local folder
+// CheckSpace refuses need bytes that cannot fit in the local folder
 // dir, or in the default folder for spill files if dir is empty.
 func (m Mounts) CheckSpace(dir string, need int64) error {
 	if dir == "" {

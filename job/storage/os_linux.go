@@ -5,28 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"strconv"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
 const (
-	pipeSize    = 1 << 20 // the most that any user may ask for, by default
 	directAlign = 4 << 10
 	minDirect   = 128 << 10
 )
-
-// growPipe lets both ends of a pipe work longer between waits. It does nothing
-// to any other stream.
-func growPipe(stream any) {
-	f, ok := stream.(*os.File)
-	if !ok {
-		return
-	}
-	if conn, err := f.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, pipeSize) })
-	}
-}
 
 // copyAccessList matters even to a user who is not on the list: where there is
 // one, the mode's group bits are only its upper bound.
@@ -38,16 +24,6 @@ func copyAccessList(f *os.File, from string) {
 	} else {
 		_ = unix.Fremovexattr(int(f.Fd()), attribute) // one inherited from the folder
 	}
-}
-
-// deviceMemory returns whole huge pages where it can. A device reads them as a
-// few long segments, not hundreds of short ones, which halves a write's time.
-func deviceMemory(size int) []byte {
-	memory := make([]byte, size+hugePage)
-	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % hugePage)
-	memory = memory[skip : skip+size]
-	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE)
-	return memory
 }
 
 // isMountRoot knows a file or folder that is bound from the same device too.

@@ -12,11 +12,7 @@ func newDiskFile(f *os.File) NewFile { return f }
 
 func isMountRoot(string) bool { return false }
 
-func growPipe(any) {}
-
 func copyAccessList(*os.File, string) {}
-
-func deviceMemory(size int) []byte { return make([]byte, size) }
 
 func (OS) Exchange(_, _ string) error { return errors.ErrUnsupported }
 

@@ -3,20 +3,27 @@ package storage
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
+
+	"github.com/onesort/onesort/internal/codec"
+	"github.com/onesort/onesort/internal/stream"
 )
 
-var errFinished = errors.New("already committed or aborted")
+// WriteOptions are the terms of one output. Each may be left zero.
+type WriteOptions struct {
+	Memory  int64 // for all its buffers and compressors, from 1 MiB up
+	Workers int   // most goroutines that compress at once
+	Size    int64 // bytes expected, before compression; refused if they do not fit
+}
 
 // An Output is a file or stream being written, by one goroutine at a time.
 // Writes are buffered, so a failure may surface in a later Write or in Commit.
 // Every Output must be committed or aborted.
 type Output struct {
-	name  string
-	spool *spool
-	sink  sink // nil once finished
+	name   string
+	ctx    context.Context
+	buffer *stream.Writer
+	sink   sink // nil once finished
 }
 
 // A sink is where an Output's bytes go.
@@ -33,15 +40,15 @@ type sink interface {
 // symbolic link is followed, and a device or FIFO is written directly. A name
 // that ends in .gz or .zst is compressed.
 func (m Mounts) Create(ctx context.Context, path string, opts WriteOptions) (*Output, error) {
-	format, err := formatOf(path)
+	format, err := codec.ForName(path)
 	if err != nil {
 		return nil, named(path, err)
 	}
-	buffers, err := opts.buffers(format)
+	buffers, err := stream.NewBuffers(format, opts.Memory, opts.Workers)
 	if err != nil {
 		return nil, named(path, err)
 	}
-	if format != plain {
+	if format != codec.Plain {
 		opts.Size = 0 // there is no telling how small it will be
 	}
 	sink, err := m.createSink(ctx, path, opts.Size)
@@ -57,14 +64,14 @@ func (m Mounts) createSink(ctx context.Context, path string, size int64) (sink, 
 	case err != nil:
 		return nil, err
 	case t.direct:
-		device, err := openUnlessDone(ctx, func() (io.WriteCloser, error) { return t.disk.OpenDevice(t.path) })
+		device, err := stream.Open(ctx, func() (io.WriteCloser, error) { return t.disk.OpenDevice(t.path) })
 		if err != nil {
 			return nil, err
 		}
-		growPipe(device)
+		stream.GrowPipe(device)
 		return streamSink{device, device.Close}, nil
 	case t.folder || t.old != nil && t.old.IsDir():
-		return nil, fmt.Errorf("%w; name a file, or use --output-dir", ErrIsFolder)
+		return nil, ErrIsFolder
 	case t.old != nil:
 		if err := t.disk.CheckReplace(t.path); err != nil {
 			return nil, err
@@ -79,30 +86,30 @@ func (m Mounts) createSink(ctx context.Context, path string, size int64) (sink, 
 // Stream returns an Output that holds 1 MiB and passes its bytes to w, which it
 // does not close. Once ctx ends, writes fail, even those that are waiting on a pipe.
 func Stream(ctx context.Context, w io.Writer) *Output {
-	growPipe(w)
+	stream.GrowPipe(w)
 	sink := streamSink{w, func() error { return nil }}
-	return newOutput(ctx, "stdout", sink, newBuffers(minChunks, minMemory/minChunks))
+	return newOutput(ctx, "stdout", sink, stream.SmallBuffers())
 }
 
-func newOutput(ctx context.Context, name string, sink sink, b *buffers) *Output {
-	return &Output{name, newSpool(ctx, sink, b), sink}
+func newOutput(ctx context.Context, name string, sink sink, b *stream.Buffers) *Output {
+	return &Output{name, ctx, stream.NewWriter(ctx, sink, b), sink}
 }
 
 // Write implements [io.Writer]. Its errors name the output.
 func (o *Output) Write(p []byte) (int, error) {
-	n, err := o.spool.write(p)
+	n, err := o.buffer.Write(p)
 	return n, named(o.name, err)
 }
 
 // Commit completes the output. If it fails, the output is aborted.
 func (o *Output) Commit() error {
 	defer o.Abort()
-	err := o.spool.flush()
+	err := o.buffer.Flush()
 	if err == nil {
-		err = o.sink.commit(o.spool.ctx)
+		err = o.sink.commit(o.ctx)
 	}
 	if err == nil {
-		o.spool.stop()
+		o.buffer.Stop()
 		o.sink = nil
 	}
 	return named(o.name, err)
@@ -112,7 +119,7 @@ func (o *Output) Commit() error {
 // Commit it does nothing.
 func (o *Output) Abort() {
 	if o.sink != nil {
-		o.sink.abort(o.spool.stop())
+		o.sink.abort(o.buffer.Stop())
 		o.sink = nil
 	}
 }
@@ -127,7 +134,7 @@ func (s streamSink) commit(context.Context) error { return s.close() }
 
 func (s streamSink) abort(stopped <-chan struct{}) {
 	_ = s.close() // interrupts a write
-	awaitBriefly(stopped)
+	stream.AwaitBriefly(stopped)
 }
 
 // A fileSink writes a file under its final name, in a folder that is staged.

@@ -9,6 +9,9 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/onesort/onesort/internal/codec"
+	"github.com/onesort/onesort/internal/stream"
 )
 
 const (
@@ -35,12 +38,12 @@ type OutputDir struct {
 	ctx       context.Context
 	target    target
 	overwrite bool
-	buffers   *buffers
+	buffers   *stream.Buffers
 
 	parents []string // folders made to hold it, outermost first
 	staged  string
 	open    *Output // the part being written
-	err     error   // the first failure, or errFinished
+	err     error   // the first failure, or stream.ErrFinished
 }
 
 // CreateDir starts a folder that appears at path, whole, on Commit. Like Hadoop
@@ -61,7 +64,7 @@ func (m Mounts) CreateDir(ctx context.Context, path string, overwrite bool, opts
 
 func (d *OutputDir) stage(opts WriteOptions) (err error) {
 	t := d.target
-	if d.buffers, err = opts.buffers(plain); err != nil {
+	if d.buffers, err = stream.NewBuffers(codec.Plain, opts.Memory, opts.Workers); err != nil {
 		return err
 	}
 	if err := d.recoverEarlier(); err != nil {
@@ -96,7 +99,7 @@ func (d *OutputDir) checkReplaceable() (fs.FileInfo, error) {
 		return nil, err
 	}
 	if !d.overwrite {
-		return nil, fmt.Errorf("%w; --overwrite replaces an earlier result", ErrExists)
+		return nil, ErrExists
 	}
 	for entry, err := range t.disk.ScanDir(t.path) {
 		if err != nil {
@@ -253,5 +256,5 @@ func (d *OutputDir) Abort() {
 	for _, dir := range slices.Backward(d.parents) {
 		_ = d.target.disk.Remove(dir)
 	}
-	d.open, d.staged, d.parents, d.err = nil, "", nil, named(d.target.name, errFinished)
+	d.open, d.staged, d.parents, d.err = nil, "", nil, named(d.target.name, stream.ErrFinished)
 }

@@ -71,7 +71,7 @@ func TestCreateDirRefuses(t *testing.T) {
 		wantError(t, err, want)
 	}
 	_, err := local.CreateDir(t.Context(), "empty", false, storage.WriteOptions{})
-	wantError(t, err, "empty: already exists", "--overwrite")
+	wantError(t, err, "empty: already exists")
 	wantFiles(t, before)
 }
 

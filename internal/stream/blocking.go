@@ -1,4 +1,4 @@
-package storage
+package stream
 
 import (
 	"context"
@@ -10,19 +10,20 @@ import (
 // So such calls run on a goroutine that can be left behind: it ends when its
 // call does, and touches nothing else.
 
-// patience is how long a call may take before it counts as blocked.
-const patience = 100 * time.Millisecond
+// blockedAfter is how long a call may take before it counts as blocked.
+const blockedAfter = 100 * time.Millisecond
 
-func awaitBriefly(done <-chan struct{}) {
+// AwaitBriefly waits for done, unless the call behind it is blocked.
+func AwaitBriefly(done <-chan struct{}) {
 	select {
 	case <-done:
-	case <-time.After(patience):
+	case <-time.After(blockedAfter):
 	}
 }
 
-// openUnlessDone opens what may be a FIFO, which blocks until its other end is
+// Open opens what may be a FIFO, which blocks until its other end is
 // opened too.
-func openUnlessDone[F io.Closer](ctx context.Context, open func() (F, error)) (F, error) {
+func Open[F io.Closer](ctx context.Context, open func() (F, error)) (F, error) {
 	type result struct {
 		file F
 		err  error

@@ -1,2 +1,0 @@
-// Package codec turns stored bytes into text, and text into stored bytes.
-package codec

@@ -1,0 +1,32 @@
+package stream
+
+import (
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const pipeSize = 1 << 20 // the most that any user may ask for, by default
+
+// GrowPipe lets both ends of a pipe work longer between waits. It does nothing
+// to any other stream.
+func GrowPipe(stream any) {
+	f, ok := stream.(*os.File)
+	if !ok {
+		return
+	}
+	if conn, err := f.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, pipeSize) })
+	}
+}
+
+// hugePages returns whole huge pages where it can. A device reads them as a
+// few long segments, not hundreds of short ones, which halves a write's time.
+func hugePages(size int) []byte {
+	memory := make([]byte, size+hugePage)
+	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % hugePage)
+	memory = memory[skip : skip+size]
+	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE)
+	return memory
+}
