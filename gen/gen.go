@@ -90,10 +90,11 @@ func (s Spec) Write(ctx context.Context, w io.Writer) error {
 func (s Spec) appendRows(dst []byte, from, to int64) []byte {
 	shape, _ := shapeNamed(s.Shape)
 	seed := mix(s.Seed + golden)
+	if from == 0 && to > 0 && shape.Header != "" {
+		dst = append(append(dst, shape.Header...), '\n')
+	}
 	for number := from; number < to; number++ {
-		r := newRow(seed, number)
-		dst = append(shape.id(dst, r), '\t')
-		dst = append(appendInt(dst, shape.key(r)), '\n')
+		dst = append(shape.line(dst, newRow(seed, number)), '\n')
 	}
 	return dst
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -46,6 +47,10 @@ func TestFingerprints(t *testing.T) {
 		"chinese":       0xad035361e2875b60,
 		"wide":          0xf218a0b8d7b4a1cf,
 		"visits":        0xed14d0076e3183c3,
+		"floats":        0xf1f3fe4c96123426,
+		"quoted":        0xc551128b154d9c70,
+		"catalog":       0x6dc1ec3806040213,
+		"log":           0x136425f3c0c676a6,
 	}
 	for _, shape := range Shapes() {
 		got := farm.Fingerprint64(mustBytes(t, Spec{Shape: shape.Name, Rows: 10_000, Seed: 1}))
@@ -188,6 +193,37 @@ func TestShapesAreAsDescribed(t *testing.T) {
 		got := test.measure(parse(t, mustBytes(t, Spec{Shape: test.shape, Rows: rows, Seed: 1})))
 		if got < test.low || got > test.high {
 			t.Errorf("%s: %s = %v, want %v to %v", test.shape, test.what, got, test.low, test.high)
+		}
+	}
+}
+
+func TestTablesAreValidCSV(t *testing.T) {
+	const rows = 10_000
+	read := func(shape string) [][]string {
+		records, err := csv.NewReader(bytes.NewReader(mustBytes(t, Spec{Shape: shape, Rows: rows, Seed: 1}))).ReadAll()
+		if err != nil || len(records) != 1+rows {
+			t.Fatalf("%s: %d records, %v", shape, len(records), err)
+		}
+		return records[1:]
+	}
+	catalog := read("catalog")
+	for text, want := range map[string]int{",": 2400, `"`: 1000, "\n": 200} {
+		got := len(slices.DeleteFunc(slices.Clone(catalog), func(r []string) bool { return !strings.Contains(r[1], text) }))
+		if got < want*8/10 || got > want*12/10 {
+			t.Errorf("%d titles hold %q, want about %d", got, text, want)
+		}
+	}
+	details := map[string]string{}
+	for _, visit := range read("log") {
+		id, own := visit[2], visit[3]+visit[4]
+		if details[id] = cmp.Or(details[id], own); details[id] != own {
+			t.Fatalf("%s has two categories or prices", id)
+		}
+	}
+	zipf := parse(t, mustBytes(t, Spec{Rows: rows, Seed: 1}))
+	for i, record := range read("quoted") {
+		if record[0] != zipf.ids[i] || record[1] != fmt.Sprint(zipf.keys[i]) {
+			t.Fatalf("quoted row %d is %q", i, record)
 		}
 	}
 }
