@@ -4,41 +4,55 @@
 //	defer clusters.Close()
 //	j.Storage = clusters.Mounts()
 //
-// Like Hadoop's own client, it takes its settings from HADOOP_CONF_DIR and its
-// user from HADOOP_USER_NAME. It refuses Kerberos, erasure coding and
-// encryption zones by name.
+// Like Hadoop's own client, it takes its settings from HADOOP_CONF_DIR, and its
+// user from HADOOP_USER_NAME or from Kerberos. It checks every byte against its
+// checksum, and outlives the loss of a DataNode and a failover of the NameNode.
+// It refuses erasure coding, encryption zones, and files that are still being written.
+//
+// It speaks Hadoop's protocols itself, because the one Go library for them can
+// return the bytes of a damaged replica with no error.
 package hdfs
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
-	"net"
+	"io/fs"
 	"net/url"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
-	"github.com/colinmarc/hdfs/v2"
-
+	"github.com/onesort/onesort/job/hdfs/internal/pb"
+	"github.com/onesort/onesort/job/hdfs/internal/rpc"
+	"github.com/onesort/onesort/job/hdfs/internal/transfer"
 	"github.com/onesort/onesort/job/storage"
-)
-
-const (
-	dialTimeout = 3 * time.Second
-	idleTimeout = time.Minute // as long as Hadoop's client waits for a silent server
 )
 
 // Clusters shares one connection among the URLs of each cluster. Its zero value
 // is ready, and it is safe for concurrent use.
 type Clusters struct {
-	// Timeout is how long a NameNode may take to give its first answer. Zero
-	// means 8 seconds, which leaves time to pass over one that is down.
+	// Timeout is how long a cluster's NameNodes may take to give a first answer.
+	// Zero means 8 seconds, which leaves time to pass over one that is down.
 	Timeout time.Duration
 
+	// Replication is the number of copies of each new file. Zero means
+	// dfs.replication, or else the NameNode's default.
+	Replication int
+
 	mu     sync.Mutex
-	byHost map[string]*fileSystem
+	byHost map[string]*cluster
+}
+
+// A cluster is what all the files of one HDFS share.
+type cluster struct {
+	nameNode  rpc.Client
+	dataNodes transfer.Client
+
+	umask                  fs.FileMode
+	replication, blockSize int64
 }
 
 // Mounts returns mounts that know hdfs:// besides local paths.
@@ -47,119 +61,76 @@ func (c *Clusters) Mounts() storage.Mounts {
 }
 
 // Connect returns the file system of the cluster that u names: by a NameNode's
-// address, by a nameservice, or, with no host, as fs.defaultFS.
+// address, by a nameservice, or, with no host, as fs.defaultFS. Once ctx ends,
+// its reads and writes fail, but it can still rename and remove files.
 func (c *Clusters) Connect(ctx context.Context, u *url.URL) (storage.FS, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if fsys, ok := c.byHost[u.Host]; ok {
-		return fsys, nil
+	if known, ok := c.byHost[u.Host]; ok {
+		return fileSystem{known, ctx}, nil
 	}
-	conf, err := loadConfig()
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	f := fileSystem{new(cluster), ctx}
+	f.nameNode.FirstTimeout = cmp.Or(c.Timeout, 8*time.Second)
+	f.dataNodes.Name = "onesort-" + rand.Text()
+	if err := f.configure(u.Host); err != nil {
+		return nil, err
+	}
+	response, err := f.call("getServerDefaults", nil)
 	if err != nil {
+		f.nameNode.Close()
 		return nil, err
 	}
-	options, err := conf.clientOptions(u.Host)
-	if err != nil {
-		return nil, err
-	}
-	fsys := new(fileSystem)
-	if fsys.umask, err = conf.umask(); err != nil {
-		return nil, err
-	}
-
-	timeout := cmp.Or(c.Timeout, 8*time.Second)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer in %v", timeout))
-	defer cancel()
-	if err := fsys.connect(ctx, options); err != nil {
-		return nil, fmt.Errorf("cannot reach the NameNode at %s: %w", strings.Join(options.Addresses, " or "), err)
+	defaults := response.Get(1) // FsServerDefaultsProto
+	f.blockSize = defaults.Int(1)
+	f.replication = cmp.Or(int64(c.Replication), f.replication, defaults.Int(4))
+	if defaults.Bool(6) {
+		f.dataNodes.EncryptionKey = func(ctx context.Context) (pb.Message, error) {
+			response, err := f.nameNode.Call(ctx, "getDataEncryptionKey", nil)
+			return response.Get(1), err
+		}
 	}
 	if c.byHost == nil {
-		c.byHost = map[string]*fileSystem{}
+		c.byHost = map[string]*cluster{}
 	}
-	c.byHost[u.Host] = fsys
-	return fsys, nil
+	c.byHost[u.Host] = f.cluster
+	return f, nil
 }
 
 // Close ends every connection.
 func (c *Clusters) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var err error
-	for _, fsys := range c.byHost {
-		err = errors.Join(err, fsys.client.Close())
+	for _, known := range c.byHost {
+		known.nameNode.Close()
+		known.dataNodes.Close()
 	}
 	c.byHost = nil
-	return err
+	return nil
 }
 
-// connect makes a first call, since an open port does not prove a NameNode. The
-// client takes no context, so its connections are closed if ctx ends meanwhile.
-func (f *fileSystem) connect(ctx context.Context, options hdfs.ClientOptions) (err error) {
-	failed, fail := context.WithCancel(context.Background())
-	spare := context.AfterFunc(ctx, fail)
-	options.DatanodeDialFunc = dial
-	options.NamenodeDialFunc = func(_ context.Context, network, address string) (net.Conn, error) {
-		conn, err := dial(failed, network, address)
-		if err == nil {
-			context.AfterFunc(failed, func() { conn.Close() })
+var errEncryptionZone = errors.New("encryption zones are not supported")
+
+// exceptions holds the errors that stand for Java's exceptions.
+var exceptions = map[string]error{
+	"FileNotFoundException":                 fs.ErrNotExist,
+	"FileAlreadyExistsException":            fs.ErrExist,
+	"AlreadyBeingCreatedException":          fs.ErrExist,
+	"AccessControlException":                fs.ErrPermission,
+	"PathIsNotEmptyDirectoryException":      syscall.ENOTEMPTY,
+	"UnknownCryptoProtocolVersionException": errEncryptionZone,
+}
+
+// call calls a method of ClientNamenodeProtocol.proto.
+func (f fileSystem) call(method string, request pb.Message) (pb.Message, error) {
+	response, err := f.nameNode.Call(f.ctx, method, request)
+	if remote, ok := errors.AsType[*rpc.Error](err); ok {
+		if strings.Contains(remote.Message, "SIMPLE authentication is not enabled") {
+			return nil, errors.New("the cluster asks for Kerberos; set HADOOP_CONF_DIR to the folder with its settings")
 		}
-		return conn, err
+		return nil, cmp.Or(exceptions[remote.Class], err)
 	}
-
-	if f.client, err = hdfs.NewClient(options); err == nil {
-		f.defaults, err = f.client.ServerDefaults()
-	}
-	if !spare() {
-		err = context.Cause(ctx)
-	}
-	if err != nil && f.client != nil {
-		f.client.Close()
-	}
-	return explain(err)
-}
-
-func dial(ctx context.Context, network, address string) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: dialTimeout}
-	conn, err := dialer.DialContext(ctx, network, address)
-	if err != nil {
-		return nil, err
-	}
-	return impatientConn{conn}, nil
-}
-
-// An impatientConn gives up on a peer that has gone silent.
-type impatientConn struct{ net.Conn }
-
-// Read closes the connection if it fails, or else a late answer could be taken
-// for that of the next call.
-func (c impatientConn) Read(p []byte) (int, error) {
-	_ = c.SetReadDeadline(time.Now().Add(idleTimeout))
-	n, err := c.Conn.Read(p)
-	if err != nil {
-		c.Close()
-	}
-	return n, err
-}
-
-func (c impatientConn) Write(p []byte) (int, error) {
-	_ = c.SetWriteDeadline(time.Now().Add(idleTimeout))
-	return c.Conn.Write(p)
-}
-
-// explain replaces the name of a Java exception with what the server said.
-func explain(err error) error {
-	remote, ok := errors.AsType[remoteError](err)
-	if !ok {
-		return err
-	}
-	said, _, _ := strings.Cut(remote.Message(), "\n")
-	if strings.Contains(said, "SIMPLE authentication is not enabled") {
-		return errKerberos
-	}
-	return errors.New(cmp.Or(said, remote.Error()))
-}
-
-type remoteError interface {
-	error
-	hdfs.Error
+	return response, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/url"
 	"os"
@@ -50,7 +51,7 @@ func useConfig(t *testing.T, settings ...string) {
 
 func TestNameNodesOfAHost(t *testing.T) {
 	home := t.TempDir()
-	writeConfig(filepath.Join(home, "etc", "hadoop"), "fs.defaultFS=hdfs://prod/", "dfs.ha.namenodes.prod=a, b",
+	writeConfig(filepath.Join(home, "etc", "hadoop"), "fs.defaultFS=hdfs://${site}/", "site=prod", "dfs.ha.namenodes.prod=a, b",
 		"dfs.namenode.rpc-address.prod.a=one:1", "dfs.namenode.rpc-address.prod.b=two",
 		"dfs.namenode.rpc-address.archive=three:3")
 	t.Setenv("HADOOP_CONF_DIR", "")
@@ -64,8 +65,9 @@ func TestNameNodesOfAHost(t *testing.T) {
 		"[::1]":     {"[::1]:8020"},
 		"prod:9000": {"prod:9000"},
 	} {
-		got := must(must(loadConfig()).clientOptions(host))
-		if !slices.Equal(got.Addresses, want) || got.User != "etl" {
+		var c cluster
+		check(c.configure(host))
+		if got := &c.nameNode; !slices.Equal(got.Addresses, want) || got.User != "etl" {
 			t.Errorf("%q: got %q as %s, want %q", host, got.Addresses, got.User, want)
 		}
 	}
@@ -73,13 +75,24 @@ func TestNameNodesOfAHost(t *testing.T) {
 
 func TestUnusableSettings(t *testing.T) {
 	for want, settings := range map[string][]string{
-		"Kerberos":          {"hadoop.security.authentication=kerberos"},
-		"names no NameNode": {"fs.defaultFS=file:///"},
-		"octal":             {"fs.defaultFS=hdfs://localhost:0", "fs.permissions.umask-mode=u=rwx"},
+		"lack dfs.namenode.kerberos.principal": {"fs.defaultFS=hdfs://localhost:0", "hadoop.security.authentication=kerberos"},
+		"a variable that has no value":         {"fs.defaultFS=hdfs://${nn}:8020"},
+		"NameNode at localhost:0":              {"fs.default.name=localhost:0"},
+		"dfs.replication=two":                  {"fs.defaultFS=hdfs://localhost:0", "dfs.replication=two"},
+		"names no NameNode":                    {"fs.defaultFS=file:///"},
+		"a form like 022":                      {"fs.defaultFS=hdfs://localhost:0", "fs.permissions.umask-mode=u=all"},
 	} {
 		useConfig(t, settings...)
 		_, err := new(Clusters).Connect(t.Context(), &url.URL{Scheme: "hdfs"})
 		wantError(t, err, want)
+	}
+}
+
+func TestUmasks(t *testing.T) {
+	for text, want := range map[string]fs.FileMode{"027": 0o027, "u=rwx,g=rx,o=": 0o027, "a=rx, u=rwx": 0o022, "u=rw": 0o177} {
+		if got := must(parseUmask(text)); got != want {
+			t.Errorf("%s: got %o, want %o", text, got, want)
+		}
 	}
 }
 

@@ -1,128 +1,148 @@
 package hdfs
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io/fs"
+	"iter"
 	"path"
+	"syscall"
 	"time"
 
-	"github.com/colinmarc/hdfs/v2"
-
-	"github.com/onesort/onesort/job/storage"
+	"github.com/onesort/onesort/job/hdfs/internal/pb"
 )
 
-// A fileSystem is one cluster's [storage.FS].
+// A fileSystem is one cluster's [storage.FS], for one job.
 type fileSystem struct {
-	client   *hdfs.Client
-	defaults hdfs.ServerDefaults
-	umask    fs.FileMode
+	*cluster
+	ctx context.Context
 }
 
-func (f *fileSystem) Stat(name string) (fs.FileInfo, error) {
-	info, err := f.client.Stat(path.Clean(name))
-	return info, explain(err)
-}
+// about starts a request whose first field is a path, as most are.
+func about(name string) pb.Message { return pb.Message{}.AddText(1, path.Clean(name)) }
 
-func (f *fileSystem) ReadDir(name string) ([]fs.DirEntry, error) {
-	infos, err := f.client.ReadDir(path.Clean(name))
-	entries := make([]fs.DirEntry, len(infos))
-	for i, info := range infos {
-		entries[i] = fs.FileInfoToDirEntry(info)
-	}
-	return entries, explain(err)
-}
-
-func (f *fileSystem) Open(name string) (storage.File, error) {
-	name = path.Clean(name)
-	first, err := f.client.Open(name)
+func (f fileSystem) Stat(name string) (fs.FileInfo, error) {
+	info, err := f.stat(name)
 	if err != nil {
-		return nil, explain(err)
-	}
-	if err := checkLayout(first.Stat()); err != nil {
 		return nil, err
 	}
-	return &file{fsys: f, name: name, info: first.Stat(), idle: []*cursor{{reader: first}}}, nil
+	return info, nil
 }
 
-func (f *fileSystem) Create(name string, like fs.FileInfo) (storage.NewFile, error) {
-	name = path.Clean(name)
-	if err := f.checkParent(name); err != nil {
-		return nil, err
+func (f fileSystem) stat(name string) (fileInfo, error) {
+	response, err := f.call("getFileInfo", about(name))
+	if err == nil && !response.Has(1) {
+		err = fs.ErrNotExist
 	}
-	w, err := f.client.CreateFile(name, f.defaults.Replication, f.defaults.BlockSize, f.mode(like, 0o666))
-	if err != nil {
-		return nil, explain(err)
-	}
-	return newFile{w}, nil
+	return fileInfo{path.Base(name), response.Get(1)}, err
 }
 
-func (f *fileSystem) Mkdir(name string, like fs.FileInfo) error {
-	name = path.Clean(name)
+func (f fileSystem) ReadDir(name string) (entries []fs.DirEntry, err error) {
+	for entry, err := range f.ScanDir(name) {
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}
+
+// ScanDir lists a folder a page at a time.
+func (f fileSystem) ScanDir(name string) iter.Seq2[fs.DirEntry, error] {
+	return func(yield func(fs.DirEntry, error) bool) {
+		for after, more := "", true; more; {
+			response, err := f.call("getListing", about(name).AddText(2, after).AddBool(3, false))
+			if !response.Has(1) {
+				yield(nil, cmp.Or(err, fs.ErrNotExist))
+				return
+			}
+			listing := response.Get(1) // DirectoryListingProto
+			for _, status := range listing.All(1) {
+				if after = status.Text(2); after == "" { // a file lists itself, with no name
+					yield(nil, syscall.ENOTDIR)
+					return
+				}
+				if !yield(fs.FileInfoToDirEntry(fileInfo{after, status}), nil) {
+					return
+				}
+			}
+			more = listing.Int(2) > 0
+		}
+	}
+}
+
+func (f fileSystem) Mkdir(name string, like fs.FileInfo) error {
 	if err := f.checkParent(name); err != nil {
 		return err
 	}
-	return explain(f.client.Mkdir(name, f.mode(like, 0o777)))
+	if _, err := f.stat(name); err == nil { // the NameNode would not mind
+		return fs.ErrExist
+	}
+	_, err := f.call("mkdirs", about(name).Add(2, f.permission(like, 0o777)).AddBool(3, false))
+	return err
 }
 
-func (f *fileSystem) Rename(from, to string) error {
-	return explain(f.client.Rename(path.Clean(from), path.Clean(to)))
+func (f fileSystem) Rename(from, to string) error {
+	_, err := f.call("rename2", about(from).AddText(2, path.Clean(to)).AddBool(3, true))
+	return err
 }
 
-func (f *fileSystem) Remove(name string) error {
-	return explain(f.client.Remove(path.Clean(name)))
+func (f fileSystem) Remove(name string) error {
+	response, err := f.call("delete", about(name).AddBool(2, false))
+	if err == nil && !response.Bool(1) {
+		return fs.ErrNotExist
+	}
+	return err
 }
 
-func (f *fileSystem) mode(like fs.FileInfo, most fs.FileMode) fs.FileMode {
+// permission returns an FsPermissionProto.
+func (f fileSystem) permission(like fs.FileInfo, most fs.FileMode) pb.Message {
+	mode := most &^ f.umask
 	if like != nil {
-		return like.Mode().Perm()
+		mode = like.Mode().Perm()
 	}
-	return most &^ f.umask
+	return pb.Message{}.AddInt(1, int64(mode))
 }
 
-// checkParent refuses a folder whose new files would inherit a layout that the
-// client does not write.
-func (f *fileSystem) checkParent(name string) error {
-	info, err := f.Stat(path.Dir(name))
+// checkParent refuses a folder whose new files would inherit a layout that this
+// package does not write.
+func (f fileSystem) checkParent(name string) error {
+	info, err := f.stat(path.Dir(path.Clean(name)))
 	if err != nil {
 		return err
 	}
-	return checkLayout(info)
+	return info.checkLayout()
 }
 
-// checkLayout refuses blocks that are not plain copies of a file's bytes, which
-// the client would take them for.
-func checkLayout(info fs.FileInfo) error {
-	switch s := status(info); {
-	case s.GetEcPolicy() != nil:
-		return errors.New("erasure coding (" + s.GetEcPolicy().GetName() + ") is not supported; use a replicated folder")
-	case s.GetFileEncryptionInfo() != nil:
-		return errors.New("encryption zones are not supported")
+// A fileInfo describes a file by its HdfsFileStatusProto.
+type fileInfo struct {
+	name   string
+	status pb.Message
+}
+
+func (i fileInfo) Name() string       { return i.name }
+func (i fileInfo) IsDir() bool        { return i.status.Int(1) == 1 }
+func (i fileInfo) Size() int64        { return i.status.Int(3) }
+func (i fileInfo) ModTime() time.Time { return time.UnixMilli(i.status.Int(7)) }
+func (i fileInfo) Sys() any           { return nil }
+func (i fileInfo) id() int64          { return i.status.Int(13) }
+
+func (i fileInfo) Mode() fs.FileMode {
+	mode := fs.FileMode(i.status.Get(4).Int(1)).Perm()
+	if i.IsDir() {
+		mode |= fs.ModeDir
+	}
+	return mode
+}
+
+// checkLayout refuses blocks that are not plain copies of a file's bytes.
+func (i fileInfo) checkLayout() error {
+	switch {
+	case i.status.Has(17):
+		return errors.New("erasure coding (" + i.status.Get(17).Text(1) + ") is not supported; use a replicated folder")
+	case i.status.Has(15):
+		return errEncryptionZone
 	}
 	return nil
-}
-
-func status(info fs.FileInfo) *hdfs.FileStatus { return info.Sys().(*hdfs.FileStatus) }
-
-type newFile struct{ writer *hdfs.FileWriter }
-
-func (f newFile) Write(p []byte) (int, error) {
-	if len(p) == 0 { // the client would start a block, and HDFS never completes an empty one
-		return 0, nil
-	}
-	n, err := f.writer.Write(p)
-	return n, explain(err)
-}
-
-// Sync leaves the work to Close, which waits for every replica.
-func (f newFile) Sync() error { return nil }
-
-// Close asks again while the NameNode has yet to hear of the last block.
-func (f newFile) Close() error {
-	for pause := time.Millisecond; ; pause *= 2 {
-		err := f.writer.Close()
-		if !hdfs.IsErrReplicating(err) || pause > idleTimeout/2 {
-			return explain(err)
-		}
-		time.Sleep(pause)
-	}
 }

@@ -2,6 +2,7 @@ package hdfs
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 	"testing/iotest"
 
 	"github.com/onesort/onesort/job/storage"
+	"github.com/onesort/onesort/job/storage/storagetest"
 )
 
 // realCluster returns the URL of the HDFS of scripts/hadoop.sh, or skips the test.
@@ -25,6 +27,9 @@ func realCluster(t *testing.T) *url.URL {
 	}
 	return must(url.Parse(root))
 }
+
+// activeNameNode reaches that HDFS with no settings.
+var activeNameNode = &url.URL{Scheme: "hdfs", Host: "localhost:9000"}
 
 func connect(t *testing.T, u *url.URL) storage.FS {
 	clusters := new(Clusters)
@@ -38,6 +43,28 @@ func freshDir(t *testing.T) (storage.FS, string) {
 	return fsys, dir
 }
 
+// blockSize is that of the test cluster.
+const blockSize = 4 << 20
+
+// randomBytes gives each test other bytes.
+func randomBytes(t *testing.T, size int) []byte {
+	data := make([]byte, size)
+	must(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, t.Name(), os.Getpid()))).Read(data))
+	return data
+}
+
+func hadoop(t *testing.T, args ...string) string {
+	t.Helper()
+	var log bytes.Buffer
+	cmd := exec.Command("hadoop", args...)
+	cmd.Stderr = &log
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("hadoop %q: %v\n%s", args, err, &log)
+	}
+	return string(out)
+}
+
 func write(fsys storage.FS, name string, like fs.FileInfo, data []byte) {
 	f := must(fsys.Create(name, like))
 	must(f.Write(data))
@@ -46,8 +73,7 @@ func write(fsys storage.FS, name string, like fs.FileInfo, data []byte) {
 
 func TestHadoopReadsInParallelAcrossBlocks(t *testing.T) {
 	fsys, dir := freshDir(t)
-	data := make([]byte, 8<<20) // ends where a block does
-	must(rand.NewChaCha8([32]byte{}).Read(data))
+	data := randomBytes(t, 2*blockSize)
 	write(fsys, dir+"/large", nil, data)
 	large := must(fsys.Open(dir + "/large"))
 	defer large.Close()
@@ -73,44 +99,43 @@ func TestHadoopReadsInParallelAcrossBlocks(t *testing.T) {
 }
 
 func TestHadoopKeepsTheContractOfFS(t *testing.T) {
-	fsys, dir := freshDir(t)
-	write(fsys, dir+"/a", nil, []byte("old"))
-	write(fsys, dir+"/b", nil, []byte("newer"))
-	_, missing := fsys.Stat(dir + "/none")
-	_, orphan := fsys.Create(dir+"/none/a", nil)
-	_, taken := fsys.Create(dir+"/a", nil)
-	if !errors.Is(missing, fs.ErrNotExist) || !errors.Is(orphan, fs.ErrNotExist) || !errors.Is(taken, fs.ErrExist) || fsys.Remove(dir) == nil {
-		t.Errorf("got %v; %v; %v; or removed a full folder", missing, orphan, taken)
+	if err := storagetest.TestFS(freshDir(t)); err != nil {
+		t.Error(err)
 	}
+}
 
-	f := must(fsys.Open(dir + "/a"))
-	defer f.Close()
-	check(fsys.Rename(dir+"/b", dir+"/a"))
-	if opened, now := must(f.Stat()).Size(), must(fsys.Stat(dir+"/a")).Size(); opened != 3 || now != 5 {
-		t.Errorf("the open file has %d bytes and its successor %d", opened, now)
+func TestHadoopSetsReplication(t *testing.T) {
+	_, dir := freshDir(t)
+	write(connect(t, realCluster(t)), dir+"/site", nil, []byte("a"))
+	clusters := &Clusters{Replication: 3}
+	defer clusters.Close()
+	write(must(clusters.Connect(t.Context(), realCluster(t))), dir+"/asked", nil, []byte("a"))
+	if got := hadoop(t, "fs", "-stat", "%r", dir+"/site", dir+"/asked"); got != "2\n3\n" {
+		t.Errorf("the files have %q replicas", got)
 	}
 }
 
 func TestHadoopHonoursUserAndPermissions(t *testing.T) {
 	fsys, dir := freshDir(t)
-	useConfig(t, "fs.permissions.umask-mode=077")
-	write(connect(t, realCluster(t)), dir+"/private", nil, nil)
+	useConfig(t, "fs.permissions.umask-mode=u=rwx,go=")
+	write(connect(t, activeNameNode), dir+"/private", nil, nil)
 	write(fsys, dir+"/like", must(fsys.Stat(dir+"/private")), nil)
 	if mode := must(fsys.Stat(dir + "/like")).Mode(); mode != 0o600 {
 		t.Errorf("got mode %v", mode)
 	}
 
 	t.Setenv("HADOOP_USER_NAME", "guest")
-	if err := connect(t, realCluster(t)).Mkdir(dir+"/guest", nil); !errors.Is(err, fs.ErrPermission) {
+	if err := connect(t, activeNameNode).Mkdir(dir+"/guest", nil); !errors.Is(err, fs.ErrPermission) {
 		t.Errorf("another user got %v", err)
 	}
 }
 
 func TestHadoopPassesOverADeadNameNode(t *testing.T) {
-	live, dead := realCluster(t), must(net.Listen("tcp", "127.0.0.1:0"))
+	realCluster(t)
+	dead := must(net.Listen("tcp", "127.0.0.1:0"))
 	dead.Close()
 	useConfig(t, "dfs.ha.namenodes.pair=a,b",
-		"dfs.namenode.rpc-address.pair.a="+dead.Addr().String(), "dfs.namenode.rpc-address.pair.b="+live.Host)
+		"dfs.namenode.rpc-address.pair.a="+dead.Addr().String(), "dfs.namenode.rpc-address.pair.b="+activeNameNode.Host)
 	if _, err := connect(t, &url.URL{Scheme: "hdfs", Host: "pair"}).Stat("/"); err != nil {
 		t.Error(err)
 	}
@@ -118,10 +143,8 @@ func TestHadoopPassesOverADeadNameNode(t *testing.T) {
 
 func TestHadoopErasureCodingIsRefused(t *testing.T) {
 	fsys, dir := freshDir(t)
-	script := `hadoop org.apache.hadoop.hdfs.tools.ECAdmin -setPolicy -path "$0" && hadoop fs -touchz "$0/coded"`
-	if log, err := exec.Command("sh", "-c", script, dir).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, log)
-	}
+	hadoop(t, "org.apache.hadoop.hdfs.tools.ECAdmin", "-setPolicy", "-path", dir)
+	hadoop(t, "fs", "-touchz", dir+"/coded")
 	_, err := fsys.Open(dir + "/coded")
 	wantError(t, err, "erasure coding")
 	_, err = fsys.Create(dir+"/new", nil)

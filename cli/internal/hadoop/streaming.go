@@ -149,6 +149,9 @@ const minSplitSetting = "mapreduce.input.fileinputformat.split.minsize"
 // leastSplit is the size of a first split that holds all lines above the rows,
 // since only its mapper knows their numbers.
 func (f file) leastSplit() int64 {
+	if f.input.Compressed { // before Hadoop 3.3.5, splitting bzip2 can repeat rows (HADOOP-18321)
+		return f.input.Size
+	}
 	const byteOrderMark = 3
 	return int64(f.Form.Start) + byteOrderMark
 }

@@ -1,5 +1,7 @@
 <?xml version="1.0"?>
-<configuration>
+<configuration xmlns:xi="http://www.w3.org/2001/XInclude">
+  <xi:include href="kerberos.xml"><xi:fallback/></xi:include>
+
   <property><name>mapreduce.framework.name</name><value>yarn</value></property>
   <property><name>mapreduce.application.classpath</name><value>$HADOOP_CONF_DIR,$HADOOP_LIB/*</value></property>
   <property><name>mapreduce.jobhistory.address</name><value>localhost:10020</value></property>

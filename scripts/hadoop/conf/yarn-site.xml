@@ -1,5 +1,7 @@
 <?xml version="1.0"?>
-<configuration>
+<configuration xmlns:xi="http://www.w3.org/2001/XInclude">
+  <xi:include href="kerberos.xml"><xi:fallback/></xi:include>
+
   <property><name>yarn.resourcemanager.hostname</name><value>localhost</value></property>
   <property><name>yarn.nodemanager.hostname</name><value>localhost</value></property>
   <property><name>yarn.nodemanager.aux-services</name><value>mapreduce_shuffle</value></property>
@@ -7,8 +9,8 @@
   <property><name>yarn.node-attribute.fs-store.root-dir</name><value>file://${hadoop.tmp.dir}/attributes</value></property>
   <property><name>yarn.nodemanager.env-whitelist</name><value>JAVA_HOME,PATH,HADOOP_CONF_DIR,HADOOP_LIB,HADOOP_SCRATCH</value></property>
 
-  <!-- Room for an application master and three tasks, on a disk that may be nearly full. -->
-  <property><name>yarn.nodemanager.resource.memory-mb</name><value>2048</value></property>
+  <!-- Room for an application master and five tasks, on a disk that may be nearly full. -->
+  <property><name>yarn.nodemanager.resource.memory-mb</name><value>${env.HADOOP_NODE_MB:-1536}</value></property>
   <property><name>yarn.scheduler.minimum-allocation-mb</name><value>512</value></property>
   <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler</value></property>
   <property><name>yarn.nodemanager.pmem-check-enabled</name><value>false</value></property>
