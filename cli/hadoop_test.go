@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -158,4 +160,66 @@ func withTiesSorted(part string) []string {
 		slices.Sort(rows[start:end])
 	}
 	return rows
+}
+
+// orderCluster has Cluster.java stop or start a daemon, and waits until it has.
+func orderCluster(t *testing.T, command string) {
+	t.Helper()
+	conn, err := net.Dial("tcp", "localhost:9999")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	fmt.Fprintln(conn, command)
+	if answer, err := io.ReadAll(conn); string(answer) != "ok" {
+		t.Fatalf("the cluster could not %s: %v", command, err)
+	}
+}
+
+func TestHadoopFailsOverInMidJob(t *testing.T) {
+	dir := hadoopDir(t)
+	local := putMillion(t, dir, "in", "uniform")
+	rows := runProgram(t, "onesort", "gen", "--rows", "100000")
+	cmd := exec.Command("onesort", "sort", "-", dir+"/in", "--output-dir", dir+"/out")
+	cmd.Stderr = t.Output()
+	stdin, err := cmd.StdinPipe()
+	if err = errors.Join(err, cmd.Start()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := io.WriteString(stdin, rows); err != nil { // more than a pipe holds, so the job has begun
+		t.Fatal(err)
+	}
+	orderCluster(t, "failover")
+	defer orderCluster(t, "failover")
+	if err := errors.Join(stdin.Close(), cmd.Wait()); err != nil {
+		t.Fatal(err)
+	}
+	want := runProgram(t, "sh", "-c", `onesort gen --rows 100000 | onesort sort - "$0"`, local)
+	if !slices.Equal(fetchParts(t, dir+"/out"), []string{want}) {
+		t.Error("the folder differs from a local run's result")
+	}
+}
+
+// The NameNode gives such a file the length 0, which must not pass for an empty file.
+func TestHadoopFileThatIsBeingWrittenStopsTheJob(t *testing.T) {
+	dir := hadoopDir(t)
+	u, err := url.Parse(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	fsys, err := mounts().Schemes["hdfs"](t.Context(), u)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := fsys.Create(u.Path, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if _, err := file.Write(bytes.Repeat([]byte("b\t1234\n"), 100_000)); err != nil {
+		t.Fatal(err)
+	}
+	if _, stderr, status := tryProgram(t, "onesort", "sort", dir); status != 2 || !strings.Contains(stderr, "still open for writing") {
+		t.Errorf("exit status %d: %s", status, stderr)
+	}
 }

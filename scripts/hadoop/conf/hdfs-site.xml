@@ -17,6 +17,7 @@
   <property><name>dfs.blocksize</name><value>${env.HADOOP_BLOCK_SIZE:-4194304}</value></property>
   <property><name>dfs.client.block.write.locateFollowingBlock.initial.delay.ms</name><value>20</value></property>
   <property><name>dfs.heartbeat.interval</name><value>1</value></property>
+  <property><name>dfs.namenode.safemode.threshold-pct</name><value>0.9</value></property>
   <property><name>dfs.namenode.safemode.extension</name><value>0</value></property>
   <property><name>dfs.namenode.redundancy.considerLoad</name><value>false</value></property>
 </configuration>
