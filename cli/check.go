@@ -24,7 +24,7 @@ func checkCommand() *cobra.Command {
 		Use:   "check INPUT... OUTPUT",
 		Short: "Say whether an output is the job's result",
 		Long: `Check says whether OUTPUT, a file or a folder of parts, is what sort would make
-of the INPUTs with the same flags. It does not sort, and takes files of any size.
+of the INPUTs with the same flags. It uses no engine, and takes files of any size.
 
 It exits with 0 if so. If not, it names the property that is broken and the
 place, and exits with 1. If it cannot tell, it exits with 2.`,
@@ -41,7 +41,6 @@ place, and exits with 1. If it cannot tell, it exits with 2.`,
 	flags.BoolVar(&f.asJSON, "json", false, "print the verdict as JSON")
 	flags.Lookup("partitions").Usage = "demand `R` part files (default any number)"
 	flags.Lookup("bad-rows").Usage = "pass over bad rows, as sort did; `FILE` is not touched"
-	flags.Lookup("temp-dir").Usage = "keep copies of pipes in `DIR` (default a temp folder on disk)"
 	flags.Lookup("compress-spills").Hidden = true
 	return cmd
 }

@@ -1,10 +1,13 @@
-// Package check says whether an output is a job's result, without sorting.
+// Package check says whether an output is a job's result. It reads the inputs
+// as the job does, and shares no code with the engines or the reducers.
 //
-// One parallel pass over the inputs and one over the output settle the order,
-// and, by sums of fingerprints, whether the rows are the same. What that leaves
-// open (the order of equal keys, reduced values, a limit, and the place of a
-// difference) is settled key by key in a table, over as many further passes as
-// the job's memory calls for.
+// There is one general method: sort the inputs with a plain merge sort
+// (sorter.go), work out the rows that the job must write (expect.go), and
+// compare the output with them (compare.go).
+//
+// An output of keys and values is first put to a quicker test, which reads the
+// keys back and compares sums of fingerprints (pairs.go). Whatever that test
+// leaves open goes to the general method.
 //
 // Fingerprints have 64 bits. They catch accidents, not forgeries.
 package check
@@ -13,15 +16,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
+	"runtime/debug"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/internal/input"
 	"github.com/onesort/onesort/internal/machine"
-	"github.com/onesort/onesort/internal/rows"
 	"github.com/onesort/onesort/job"
-	"github.com/onesort/onesort/job/storage"
 )
 
 // Options loosen what is demanded of an output.
@@ -36,132 +38,98 @@ type Options struct {
 // An error means that there is no verdict: a file is unreadable, say, or the
 // inputs have a bad row.
 func Output(ctx context.Context, j job.Job, output string, opts Options) (Verdict, error) {
-	c, err := newChecker(ctx, j, output, opts)
+	if j.Reduce != nil && j.Reduce != job.Count && j.Reduce != job.Sum && j.Reduce != job.Unique {
+		return Verdict{}, errors.New("only the built-in reducers can be checked")
+	}
+	pipes, err := findPipes(ctx, j, output)
 	if err != nil {
 		return Verdict{}, err
 	}
-	defer c.streams.close()
+	defer pipes.close()
 
-	verdict := Verdict{OK: true}
+	const memoryPerWorker = 16 << 20
+	c := checker{job: j, Options: opts, output: output, pipes: pipes, memory: cmp.Or(j.Memory, machine.DefaultMemory())}
+	c.workers = max(1, min(cmp.Or(j.Workers, runtime.GOMAXPROCS(0)), int(c.memory/memoryPerWorker)))
+	c.job.SplitSize = cmp.Or(j.SplitSize, blockSize)
+
 	err = c.run(ctx)
+	verdict := Verdict{Version: verdictVersion, OK: err == nil, InputRows: c.inputRows, OutputRows: c.outputRows, Passes: c.passes}
 	if f, ok := errors.AsType[*fault](err); ok {
-		verdict, err = c.verdictOf(f), nil
-	}
-	if err != nil {
+		verdict.Property, verdict.File, verdict.Line, verdict.Detail = f.property, f.file, f.line, f.detail
+	} else if err != nil {
 		return Verdict{}, err
-	}
-	verdict.Version, verdict.InputRows, verdict.Passes = verdictVersion, c.in.rows, c.passes
-	if c.outputSurveyed {
-		verdict.OutputRows = c.out.rows
 	}
 	return verdict, nil
 }
 
-// A checker holds the terms of one check, and what its passes have found.
+// blockSize lets a block of text and its records stay in cache.
+const blockSize = 256 << 10
+
+// A checker holds the terms of one check, and what it has counted.
 type checker struct {
 	job job.Job
 	Options
-	order   engines.Order
 	output  string
-	streams *streams
+	pipes   *pipes
+	memory  int64
+	workers int
 
-	memory     int64
-	workers    int
-	longestRow int
-
-	parts  []storage.Input
-	form   *rows.Form // of the output
-	header []byte     // that the output must start with, if not nil
-
-	hasRun         bool // any pass at all
-	passes         int  // over the inputs
-	in             tally
-	out            outputSurvey
-	outputSurveyed bool
-	partStarts     []int64 // rows before each part that has been opened
+	passes                int // over the inputs
+	inputRows, outputRows int64
 }
 
-func newChecker(ctx context.Context, j job.Job, output string, opts Options) (*checker, error) {
-	switch {
-	case j.Reduce != nil && j.Reduce != job.Count && j.Reduce != job.Sum && j.Reduce != job.Unique:
-		return nil, errors.New("only the built-in reducers can be checked")
-	case j.Map != nil && j.KeepLine:
-		return nil, errors.New("whole lines do not show the keys that a map function gave them")
-	}
-	const memoryPerWorker, longestRow = 16 << 20, 16 << 20
-	c := &checker{job: j, Options: opts, output: output, order: engines.Order{KeyType: j.KeyType, Reverse: j.Reverse}}
-	if c.memory = j.Memory; c.memory == 0 {
-		c.memory = machine.DefaultMemory()
-	}
-	c.workers = max(1, min(cmp.Or(j.Workers, runtime.GOMAXPROCS(0)), int(c.memory/memoryPerWorker)))
-	c.longestRow = int(min(c.memory/8, longestRow))
-
-	var err error
-	c.streams, err = findStreams(ctx, j, output)
-	return c, err
-}
-
-// run returns the first fault it finds as an error.
+// run returns the first fault that it finds as an error.
 func (c *checker) run(ctx context.Context) error {
-	if err := c.surveyInput(ctx); err != nil {
+	in, err := c.openInput(ctx)
+	if err != nil {
 		return err
 	}
-	if err := c.findOutputForm(ctx); err != nil {
-		return err
-	}
-	if err := c.surveyOutput(ctx); err != nil {
-		return err
-	}
-
-	if limit := c.job.Limit; limit != nil && c.out.rows > *limit {
-		return faultf(ExtraRows, *limit, "the output has %d rows, and the limit is %d", c.out.rows, *limit)
-	}
-	sameRows := c.job.Reduce == nil && c.in == c.out.tally
-	rightCounts := c.job.Reduce == job.Count && c.in == c.out.counted
-	if sameRows && (c.AnyTies || c.out.keys == c.out.rows) || rightCounts || c.limited() && c.out.rows == 0 {
-		return nil
-	}
-	return c.compareKeys(ctx, sameRows)
-}
-
-// limited says whether the limit may have kept rows out of the output.
-func (c *checker) limited() bool { return c.job.Limit != nil && *c.job.Limit == c.out.rows }
-
-func (c *checker) findOutputForm(ctx context.Context) error {
-	opts := c.job.RowOptions()
-	if c.job.Reduce == job.Count || c.job.Reduce == job.Sum {
-		opts.Values = rows.ValueInt
-	}
-	var model *rows.Form
-	if c.job.KeepLine {
-		j := c.streams.rewound(c.job)
-		files, err := j.Storage.List(ctx, j.Inputs, j.Stdin)
-		if err != nil {
+	if c.canReadKeysBack(in) {
+		if proven, err := c.provePairs(ctx, in); proven || err != nil {
 			return err
 		}
-		forms, err := input.Forms(ctx, files, input.Config{Rows: opts, LongestRow: c.longestRow})
-		if err != nil {
+		if in, err = c.openInput(ctx); err != nil {
 			return err
 		}
-		for _, form := range forms {
-			if model == nil || model.Empty() || model.Header == nil && form.Header != nil {
-				model, c.header = form, form.Header
-			}
-		}
 	}
-	c.form = rows.PrintedForm(model, opts, cmp.Or(c.job.OutputSeparator, "\t"))
-	return nil
+	return c.sortAndCompare(ctx, in)
 }
 
-// listParts lists the output afresh, so that a stream is read from its start.
-func (c *checker) listParts(ctx context.Context) (err error) {
-	j := c.streams.rewound(c.job)
-	if c.parts, err = j.Storage.List(ctx, []string{c.output}, j.Stdin); err != nil {
-		return fmt.Errorf("output: %w", err)
+// openInput starts a pass over the inputs, which readInput completes.
+func (c *checker) openInput(ctx context.Context) (*input, error) {
+	j := c.pipes.rewound(c.job)
+	if c.passes++; c.passes > 1 {
+		j.Notice = nil
+		c.freeMemory()
 	}
-	for i := range c.parts {
-		c.parts[i].Memory = storage.ReaderMemory + c.memory/8
-		c.parts[i].Verbatim = true
-	}
-	return nil
+	return openInput(ctx, j)
 }
+
+// readInput gives every split to a function from newWorker, on several
+// goroutines, and closes the input.
+func (c *checker) readInput(ctx context.Context, in *input, newWorker func(context.Context) func(int, *engines.Batch) error) error {
+	defer in.close()
+	return c.inParallel(ctx, func(ctx context.Context) error { return in.source.Each(ctx, newWorker(ctx)) })
+}
+
+func (c *checker) inParallel(ctx context.Context, work func(context.Context) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for range c.workers {
+		group.Go(func() error { return work(ctx) })
+	}
+	return group.Wait()
+}
+
+// freeMemory returns one step's buffers to the system before the next step
+// makes its own. Under a low cap, the garbage collector would do it too late.
+func (c *checker) freeMemory() {
+	const lowCap = 256 << 20
+	if c.memory < lowCap {
+		debug.FreeOSMemory()
+	}
+}
+
+// adds reports whether the job's results are counts or sums.
+func (c *checker) adds() bool { return c.job.Reduce == job.Count || c.job.Reduce == job.Sum }
+
+func (c *checker) hashed() bool { return c.job.Partitioner == job.Hash }

@@ -74,10 +74,10 @@ func TestVerdicts(t *testing.T) {
 		"order":             {plain, false, visits, "1 b\n2 a\n3 d\n2 c\n2 e\n", "0:4: order: the key 2 comes after 3"},
 		"reversed":          {job.Job{Reverse: true}, false, visits, "3 d\n2 a\n2 c\n2 e\n1 b\n", "ok"},
 		"ties reversed too": {job.Job{Reverse: true}, false, visits, "3 d\n2 e\n2 c\n2 a\n1 b\n", "0:2: tie order"},
-		"ties":              {plain, false, visits, "1 b\n2 a\n2 e\n2 c\n3 d\n", `0:3: tie order: the rows of key 2 are not in input order; got "2\te", want "2\tc"`},
+		"ties":              {plain, false, visits, "1 b\n2 a\n2 e\n2 c\n3 d\n", `0:3: tie order: rows with equal keys are not in input order; got "2\te", want "2\tc"`},
 		"ties allowed":      {plain, anyTies, visits, "1 b\n2 a\n2 e\n2 c\n3 d\n", "ok"},
-		"lost key":          {plain, anyTies, visits, "1 b\n2 a\n2 c\n2 e\n", `0:5: lost rows: the row "3\td" is missing (4 rows in all, want 5)`},
-		"lost tie":          {plain, false, visits, "1 b\n2 a\n2 c\n3 d\n", `0:4: lost rows: the key 2 has 2 rows, want 3; want "2\te" next`},
+		"lost key":          {plain, anyTies, visits, "1 b\n2 a\n2 c\n2 e\n", "0:5: lost rows"},
+		"lost tie":          {plain, false, visits, "1 b\n2 a\n2 c\n3 d\n", `0:4: lost rows: got "3\td", want "2\te" (missing in all: 1)`},
 		"lost everything":   {plain, false, visits, "", "0:1: lost rows"},
 		"extra key":         {plain, false, visits, "0 z\n1 b\n2 a\n2 c\n2 e\n3 d\n", "0:1: extra rows"},
 		"doubled row":       {plain, false, visits, "1 b\n2 a\n2 c\n2 e\n2 e\n3 d\n", "0:5: extra rows"},
@@ -114,30 +114,40 @@ func TestVerdicts(t *testing.T) {
 		"limit passed":        {three, false, visits, "1 b\n2 a\n2 c\n2 e\n", "0:4: extra rows"},
 		"limit, later tie":    {three, false, visits, "1 b\n2 a\n2 e\n", "0:3: changed rows"},
 		"limit, any tie":      {three, anyTies, visits, "1 b\n2 e\n2 a\n", "ok"},
-		"limit, a tie twice":  {three, anyTies, visits, "1 b\n2 a\n2 a\n", "0:2: extra rows"},
-		"limit, key left out": {three, anyTies, visits, "2 a\n2 c\n2 e\n", "0:1: lost rows"},
+		"limit, a tie twice":  {three, anyTies, visits, "1 b\n2 a\n2 a\n", "0:3: changed rows"},
+		"limit, key left out": {three, anyTies, visits, "2 a\n2 c\n2 e\n", "0:1: changed rows"},
 
-		"count":          {count, false, visits, "1 1\n2 3\n3 1\n", "ok"},
-		"miscount":       {count, false, visits, "1 1\n2 2\n3 1\n", "0:2: changed rows: the key 2 has 2, want 3"},
-		"count in two":   {count, false, visits, "1 1\n2 2\n2 1\n3 1\n", "0:3: extra rows"},
-		"count of none":  {count, false, "a 1\n", "1 1\n2 0\n", "0:2: extra rows"},
-		"count padded":   {count, false, "a 1\n", "1 01\n", "0:1: format"},
-		"sum":            {sum, false, "9223372036854775807 1\n5 1\n-6 1\n", "1 9223372036854775806\n", "ok"},
-		"sum wrapped":    {sum, false, "9223372036854775807 1\n1 1\n", "1 -9223372036854775808\n", "0:1: changed rows: the key 1 has -9223372036854775808, want 9223372036854775808"},
-		"sum of 0 lost":  {sum, false, "0 1\n", "", "0:1: lost rows: the key 1 is missing"},
-		"unique":         {unique, false, visits, "1 b\n2 a\n3 d\n", "ok"},
-		"unique, second": {unique, false, visits, "1 b\n2 c\n3 d\n", "0:2: changed rows"},
-		"unique, any":    {unique, anyTies, visits, "1 b\n2 c\n3 d\n", "ok"},
-		"unique, none":   {unique, anyTies, visits, "1 b\n2 z\n3 d\n", "0:2: extra rows"},
+		"count":            {count, false, visits, "1 1\n2 3\n3 1\n", "ok"},
+		"miscount":         {count, false, visits, "1 1\n2 2\n3 1\n", `0:2: changed rows: got "2\t2", want "2\t3"`},
+		"count in two":     {count, false, visits, "1 1\n2 2\n2 1\n3 1\n", "0:3: extra rows"},
+		"count of none":    {count, false, "a 1\n", "1 1\n2 0\n", "0:2: extra rows"},
+		"count padded":     {count, false, "a 1\n", "1 01\n", "0:1: changed rows"},
+		"count left out":   {count, false, "a 1\n", "1 \n", "0:1: changed rows"},
+		"sum":              {sum, false, "9223372036854775807 1\n5 1\n-6 1\n", "1 9223372036854775806\n", "ok"},
+		"sum wrapped":      {sum, false, "9223372036854775807 1\n1 1\n", "1 -9223372036854775808\n", "0:1: changed rows: got"},
+		"sum of 0 lost":    {sum, false, "0 1\n", "", `0:1: lost rows: the file ends; want "1\t0"`},
+		"sum of 0 added":   {sum, false, "1 1\n", "1 1\n2 0\n", "0:2: extra rows"},
+		"sums that cancel": {sum, false, "5 1\n-5 1\n1 2\n", "2 1\n", "0:1: lost rows"},
+		"unique":           {unique, false, visits, "1 b\n2 a\n3 d\n", "ok"},
+		"unique, second":   {unique, false, visits, "1 b\n2 c\n3 d\n", "0:2: changed rows"},
+		"unique, any":      {unique, anyTies, visits, "1 b\n2 c\n3 d\n", "ok"},
+		"unique, none":     {unique, anyTies, visits, "1 b\n2 z\n3 d\n", "0:2: changed rows"},
 
 		"lines":             {lines, false, "id,clicks\r\n\"a,\",02\r\nb,1\r\n", "id,clicks\nb,1\n\"a,\",02\n", "ok: 2 rows"},
 		"lines, no header":  {lines, false, "id,clicks\na,2\nb,1\n", "b,1\na,2\n", "0:1: format"},
-		"lines, disordered": {lines, false, "id,clicks\na,2\nb,1\n", "id,clicks\na,2\nb,1\n", "0:3: order"},
-		"lines, blank":      {lines, false, "a,2\n", "a,2\n,\n", "0:2: format"},
+		"lines, disordered": {lines, false, "id,clicks\na,2\nb,1\n", "id,clicks\na,2\nb,1\n", "0:2: order"},
+		"lines, blank":      {lines, false, "a,2\n", "\na,2\n", "0:1: format"},
+		"lines, CRLF":       {lines, false, "a,2\n", "a,2\r\n", "0:1: format"},
+		"lines, no end":     {lines, anyTies, "a,2\n", "a,2", "0:1: format"},
+		"lines, ties":       {lines, false, "a,2\nb,2\n", "b,2\na,2\n", "0:1: tie order"},
+		"lines, any ties":   {lines, anyTies, "a,2\nb,2\n", "b,2\na,2\n", "ok"},
+		"lines, hashed":     {job.Job{KeepLine: true, Partitioner: job.Hash}, false, visits, "a 2\nc 2\ne 2\n\fb 1\nd 3\n", "ok"},
+		"lines, wrong part": {job.Job{KeepLine: true, Partitioner: job.Hash}, anyTies, visits, "a 2\nc 2\ne 2\nb 1\n\fd 3\n", "0:4: partition"},
 		"text":              {text, false, "a 9\nb 10\nc \n", " c\n10 b\n9 a\n", "ok"},
 		"text by value":     {text, false, "a 9\nb 10\n", "9 a\n10 b\n", `0:2: order: the key "10" comes after "9"`},
 		"separator":         {job.Job{OutputSeparator: "-"}, false, "a-b -1\n", "-1-a-b\n", "ok"},
-		"other separator":   {job.Job{OutputSeparator: "::"}, false, "a 1\n", "1 a\n", "0:1: format"},
+		"other separator":   {job.Job{OutputSeparator: "::"}, false, "a 1\n", "1 a\n", "0:1: changed rows"},
+		"separator in key":  {job.Job{KeyType: engines.Text, OutputSeparator: "::"}, false, "a x:\n", "x:::a\n", "ok"},
 		"bad rows":          {job.Job{BadRows: "unused", MaxBadRows: "1"}, false, "a 1\nb x\n", "1 a\n", "ok"},
 	} {
 		tabs := strings.NewReplacer(" ", "\t").Replace
@@ -159,8 +169,8 @@ func TestNoVerdict(t *testing.T) {
 		{job.Job{}, "a\t1\n", out + ".gone", "out.gone"},
 		{job.Job{}, "a\t1\n", write(t, out+".gz", "1\ta\n"), "out.gz"},
 		{job.Job{}, "a\t1\n", "-", "both"},
+		{job.Job{Reduce: job.Count, KeyType: engines.Text, Memory: 4 << 20}, "a\t" + strings.Repeat("k", 300_000), out, "Job.Memory must be"},
 		{job.Job{Reduce: custom}, "a\t1\n", out, "built-in"},
-		{job.Job{KeyType: engines.Text, OutputSeparator: "::"}, "a\tx:\n", out, "separator"},
 	} {
 		c.job.Stdin = strings.NewReader(c.input)
 		if v, err := check.Output(t.Context(), c.job, c.output, check.Options{}); err == nil || v.OK || !strings.Contains(err.Error(), c.want) {
@@ -208,6 +218,17 @@ func TestLongRows(t *testing.T) {
 	}
 	if v := judge(t, j, check.Options{}, input, output+strings.Repeat("9", 10<<20)); v.Property != check.Format || v.Line != 8 {
 		t.Error(v)
+	}
+}
+
+func TestPartsPast99999(t *testing.T) {
+	dir := t.TempDir()
+	for key, part := range []int{9999, 10000, 10001, 99999, 100000} {
+		write(t, filepath.Join(dir, fmt.Sprintf("part-r-%05d", part)), fmt.Sprintf("%d\ta\n", key))
+	}
+	j := job.Job{Stdin: strings.NewReader("a\t4\na\t3\na\t2\na\t1\na\t0\n")}
+	if v, err := check.Output(t.Context(), j, dir, check.Options{}); err != nil || !v.OK {
+		t.Error(v, err)
 	}
 }
 

@@ -1,201 +1,182 @@
 package check
 
 import (
+	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"hash/maphash"
 	"io"
+	"maps"
 	"slices"
-	"sync"
+	"strings"
 
-	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/internal/rows"
+	"github.com/onesort/onesort/internal/message"
+	"github.com/onesort/onesort/job"
 	"github.com/onesort/onesort/job/storage"
 )
 
-// blockSize lets a block and its records stay in cache.
-const blockSize = 256 << 10
-
-// A block is consecutive rows of one part of the output.
-type block struct {
-	engines.Batch
-	number, part int
-	firstRow     int64
-	malformed    *fault // what is wrong with the line after the batch's last, if anything
-}
-
-// An outputReader cuts the output's parts into blocks, for any number of goroutines.
+// An outputReader reads the output's parts one after another.
+//
+// A listing is in byte order, where part-r-100000 comes before part-r-10001, and
+// may be too long to sort in memory. So it is gone through once for each length
+// of number that it has.
 type outputReader struct {
-	*checker
-	ctx context.Context
+	ctx     context.Context
+	parts   *storage.Listing
+	memory  int64 // for decompressing
+	lengths []int // of the numbers of this part and later ones, rising
 
-	mu      sync.Mutex
-	part    int
-	current *storage.Reader // nil between parts
-	rest    []byte          // read, but in no block yet
-	long    []byte          // the one buffer for rows that exceed a block
-	blocks  int
-	rows    int64
-	err     error
+	part, listed int // the current part's place in the output, and in the listing
+	file         *storage.Reader
+	text         *bufio.Reader
+	place        place // of the next line
 }
 
+// openOutput lists the output afresh, so that a pipe is read from its start.
 func (c *checker) openOutput(ctx context.Context) (*outputReader, error) {
-	return &outputReader{checker: c, ctx: ctx}, c.listParts(ctx)
-}
-
-func (r *outputReader) close() {
-	if r.current != nil {
-		r.current.Close()
+	c.freeMemory()
+	parts, err := find(ctx, c.pipes.rewound(c.job), c.output)
+	if err != nil {
+		return nil, fmt.Errorf("output: %w", err)
 	}
+	if want := c.job.Partitions; parts.Len() == 0 || want > 0 && parts.Len() != want {
+		defer parts.Close()
+		return nil, place{file: c.output}.faultf(Partition, "want %d part files, but it has %d", max(want, 1), parts.Len())
+	}
+	lengths := map[int]bool{}
+	for i := range parts.Len() {
+		lengths[partDigits(parts.At(i).Name)] = true
+	}
+	r := &outputReader{
+		ctx: ctx, parts: parts, memory: storage.ReaderMemory + c.memory/8, lengths: slices.Sorted(maps.Keys(lengths)),
+		part: -1, listed: -1, text: bufio.NewReaderSize(nil, blockSize),
+	}
+	if err := r.openNext(); err != nil {
+		parts.Close()
+		return nil, err
+	}
+	return r, nil
 }
 
-// eachBlock calls a function from newWorker with every block, on several goroutines.
-func (c *checker) eachBlock(ctx context.Context, newWorker func(context.Context) func(*block) error) error {
-	r, err := c.openOutput(ctx)
+func find(ctx context.Context, j job.Job, name string) (*storage.Listing, error) {
+	return j.Storage.Find(ctx, []string{name}, storage.ListOptions{Stdin: j.Stdin, TempDir: j.Spill.Dir})
+}
+
+// partDigits returns the length of the number in a name such as "out/part-r-00001.gz".
+func partDigits(name string) int {
+	_, number, _ := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], "part-")
+	number = strings.TrimPrefix(number, "r-")
+	return len(number) - len(strings.TrimLeft(number, "0123456789"))
+}
+
+// openNext opens the next part, which must exist.
+func (r *outputReader) openNext() error {
+	var part storage.Input
+	for found := false; !found; found = partDigits(part.Name) == r.lengths[0] {
+		if r.listed++; r.listed == r.parts.Len() {
+			if r.listed, r.lengths = 0, r.lengths[1:]; len(r.lengths) == 0 {
+				return errors.New("the list of the output's parts could not be read again")
+			}
+		}
+		part = r.parts.At(r.listed)
+	}
+	part.Memory, part.Verbatim = r.memory, true
+	file, err := part.Open(r.ctx)
 	if err != nil {
 		return err
 	}
-	defer r.close()
-	return c.inParallel(ctx, func(ctx context.Context) error {
-		cursor, f := outputCursor{reader: r}, newWorker(ctx)
-		for ctx.Err() == nil {
-			if more, err := cursor.next(f); !more || err != nil {
-				return err
-			}
+	r.part, r.file, r.place = r.part+1, file, place{part.Name, 1}
+	r.text.Reset(file)
+	return nil
+}
+
+func (r *outputReader) close() {
+	r.file.Close()
+	r.parts.Close()
+}
+
+// more reports whether any text is left in the parts up to lastPart, and moves
+// to the part that has it.
+func (r *outputReader) more(lastPart int) (bool, error) {
+	for {
+		if _, err := r.text.Peek(1); err != io.EOF { //nolint:errorlint // a wrapped EOF is no clean end
+			return err == nil, err
 		}
-		return ctx.Err()
-	})
-}
-
-// An outputCursor is one goroutine's share of an outputReader.
-type outputCursor struct {
-	reader *outputReader
-	buffer []byte
-	parser rows.Parser
-	block  block
-}
-
-// next lends f the next block, and says whether there was one.
-func (c *outputCursor) next(f func(*block) error) (bool, error) {
-	r, b := c.reader, &c.block
-	if c.buffer == nil {
-		c.buffer = make([]byte, blockSize, blockSize+rows.Slack)
-	}
-	r.mu.Lock()
-	unlock := sync.OnceFunc(r.mu.Unlock)
-	defer unlock()
-	var text []byte
-	if r.err == nil {
-		text, r.err = r.cut(c.buffer, b)
-	}
-	if r.err != nil {
-		if errors.Is(r.err, errNoMoreParts) {
+		if r.part >= lastPart {
 			return false, nil
 		}
-		return false, r.err
-	}
-	if len(text) <= blockSize { // so not in the shared buffer
-		unlock()
-	}
-	c.parse(text)
-	return true, f(b)
-}
-
-var errNoMoreParts = errors.New("no more parts")
-
-// cut reads whole lines, and says in b where they belong.
-func (r *outputReader) cut(buffer []byte, b *block) (text []byte, err error) {
-	*b = block{Batch: b.Batch, number: r.blocks, part: r.part, firstRow: r.rows}
-	if r.current == nil {
-		if r.part == len(r.parts) {
-			return nil, errNoMoreParts
+		if err := r.file.Close(); err != nil {
+			return false, err
 		}
-		if b.malformed, err = r.openPart(); err != nil {
-			return nil, err
+		if err := r.openNext(); err != nil {
+			return false, err
 		}
 	}
-	text, ended, err := r.fill(append(buffer[:0], r.rest...), blockSize)
-	end := bytes.LastIndexByte(text, '\n') + 1
-	// A key and a value may each be as long as an input row.
-	for end == 0 && !ended && err == nil && len(text) <= 2*r.longestRow+blockSize {
-		r.long = slices.Grow(r.long[:0], 2*r.longestRow+3*blockSize)
-		if len(text) == blockSize {
-			text = append(r.long, text...)
+}
+
+func (r *outputReader) lastPart() int { return r.parts.Len() - 1 }
+
+// A line stands for a line of any length, without its line feed.
+type line struct {
+	place
+	start       []byte // enough of it for a message
+	fingerprint uint64
+	unended     bool
+}
+
+func (l line) String() string { return message.Show(l.start) }
+
+// readLine reads a line of the current part. It adds the line and its line feed to hash.
+func (r *outputReader) readLine(hash *maphash.Hash) (line, error) {
+	const shown = 64
+	l := line{place: r.place}
+	r.place.line++
+	for {
+		piece, err := r.text.ReadSlice('\n')
+		hash.Write(piece)
+		if l.start == nil {
+			l.start = bytes.Clone(bytes.TrimSuffix(piece[:min(len(piece), shown)], newline))
 		}
-		text, ended, err = r.fill(text, len(text)+blockSize-1)
-		end = bytes.LastIndexByte(text, '\n') + 1
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+			continue
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is no clean end
+			l.unended, err = true, nil
+		}
+		l.fingerprint = hash.Sum64()
+		return l, err
 	}
-	if err != nil {
-		return nil, err
-	}
-
-	r.blocks++
-	r.rest = append(r.rest[:0], text[end:]...)
-	r.rows += int64(bytes.Count(text, []byte("\n")))
-	switch {
-	case ended && len(r.rest) > 0:
-		b.malformed = cmp.Or(b.malformed, faultf(Format, r.rows, "%s has no line end", rows.Show(r.rest)))
-	case !ended && end == 0:
-		b.malformed = cmp.Or(b.malformed, faultf(Format, r.rows, "%s is longer than any input row", rows.Show(r.rest)))
-	case ended:
-		err = r.current.Close()
-		r.current = nil
-		r.part++
-	}
-	if b.malformed != nil {
-		r.close()
-		r.current, r.part = nil, len(r.parts)
-	}
-	return text[:end], err
 }
 
-// openPart starts the next part, and passes over the header if it belongs there.
-func (r *outputReader) openPart() (_ *fault, err error) {
-	if r.current, err = r.parts[r.part].Open(r.ctx); err != nil {
-		return nil, err
+// skipLine passes over the next line of the current part if it is want, and
+// is already in the buffer. It reports whether it did.
+func (r *outputReader) skipLine(want []byte) bool {
+	if r.text.Buffered() <= len(want) {
+		return false // reading more could meet an error, which readLine will report
 	}
-	if r.part == len(r.partStarts) {
-		r.partStarts = append(r.partStarts, r.rows)
-	}
-	if r.part > 0 || r.header == nil {
-		return nil, nil
-	}
-	want := append(slices.Clip(r.header), '\n')
-	got, _, err := r.fill(make([]byte, 0, len(want)), len(want))
-	if err == nil && !bytes.Equal(got, want) {
-		return faultf(Format, headerRow, "the output does not start with the header %s", rows.Show(r.header)), nil
-	}
-	return nil, err
-}
-
-// fill reads until text has the given size or the part has ended.
-func (r *outputReader) fill(text []byte, size int) (_ []byte, ended bool, err error) {
-	for len(text) < size && err == nil {
-		var n int
-		n, err = r.current.Read(text[len(text):size])
-		text = text[:len(text)+n]
-	}
-	if err == io.EOF { //nolint:errorlint // a wrapped EOF is no clean end
-		return text, true, nil
-	}
-	return text, false, err
-}
-
-// parse fills the block with the records of text, up to its first malformed line.
-func (c *outputCursor) parse(text []byte) {
-	b, form := &c.block, c.reader.form
-	b.Reset(form.Options.KeyType)
-	if b.malformed != nil && b.malformed.row == headerRow {
-		return
-	}
-	if at := bytes.IndexByte(text, '\r'); at >= 0 {
-		text = text[:bytes.LastIndexByte(text[:at], '\n')+1]
-		b.malformed = faultf(Format, b.firstRow+int64(bytes.Count(text, []byte("\n"))), "the line holds a carriage return")
-	}
-	b.Data = text
-	c.parser.Parse(form, &b.Batch, 0, len(text), func(bad rows.BadRow) bool {
-		b.malformed = faultf(Format, b.firstRow+int64(bad.Line), "%s", bad.Cause)
+	got, _ := r.text.Peek(len(want) + 1)
+	if got[len(want)] != '\n' || !bytes.Equal(got[:len(want)], want) {
 		return false
-	})
+	}
+	_, _ = r.text.Discard(len(got)) // it is in the buffer
+	r.place.line++
+	return true
 }
+
+// readBlock appends to dst the current part's next whole lines, up to blockSize.
+// It appends nothing if the next line is longer than that, or has no line end.
+func (r *outputReader) readBlock(dst []byte) ([]byte, error) {
+	text, err := r.text.Peek(blockSize)
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is no clean end
+		return nil, err
+	}
+	text = text[:bytes.LastIndexByte(text, '\n')+1]
+	r.place.line += int64(bytes.Count(text, newline))
+	dst = append(dst, text...)
+	_, err = r.text.Discard(len(text))
+	return dst, err
+}
+
+var newline = []byte{'\n'}

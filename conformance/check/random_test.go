@@ -68,24 +68,70 @@ func TestOnlyTheJobsOwnBytesPass(t *testing.T) {
 	}
 }
 
-func TestTieOrderInManyPasses(t *testing.T) {
+func TestTieOrderOfManyKeys(t *testing.T) {
 	const keys = 40_000
 	var input strings.Builder
 	for i := range 2 * keys {
 		fmt.Fprintf(&input, "%07d\t%d\n", i, 10_000_000+i*7919%keys)
 	}
 	right := sorted(t, job.Job{}, input.String())
-	tight := job.Job{Memory: 4 << 20}
-	if v := judge(t, tight, check.Options{}, input.String(), strings.Join(right, "")); !v.OK || v.Passes < 4 {
-		t.Errorf("%s after %d passes", v, v.Passes)
+	tight := job.Job{Memory: 2 << 20}
+	for _, j := range []job.Job{{}, tight} { // proven by ranks, and by a sort with two rounds of merging
+		if v := judge(t, j, check.Options{}, input.String(), strings.Join(right, "")); !v.OK || v.Passes != 2 {
+			t.Errorf("%s after %d passes", v, v.Passes)
+		}
 	}
 
 	const firstOfBlock = 256 << 10 / len("10000000\t0000000\n")
-	for _, row := range []int{0, 2, 4, 6, 8, firstOfBlock &^ 1, 2*keys - 2} {
+	for _, row := range []int{0, firstOfBlock &^ 1, 2*keys - 2} {
 		wrong := slices.Clone(right)
 		wrong[row], wrong[row+1] = wrong[row+1], wrong[row]
-		if v := judge(t, tight, check.Options{}, input.String(), strings.Join(wrong, "")); v.Property != check.TieOrder || v.Line != int64(row)+1 {
-			t.Errorf("with line %d and the next swapped: %s", row+1, v)
+		for _, j := range []job.Job{{}, tight} {
+			if v := judge(t, j, check.Options{}, input.String(), strings.Join(wrong, "")); v.Property != check.TieOrder || v.Line != int64(row)+1 {
+				t.Errorf("with line %d and the next swapped: %s", row+1, v)
+			}
+		}
+	}
+}
+
+// The number of passes must not grow as the memory shrinks.
+func TestSumsOfManyKeys(t *testing.T) {
+	for least, passes := range []int{2, 1} { // a value of 0 calls for the sort
+		var input strings.Builder
+		for i := range 60_000 {
+			fmt.Fprintf(&input, "%d\t%d\n", least+i%7, i*7919%50_000)
+		}
+		j := job.Job{Reduce: job.Sum}
+		right := strings.Join(sorted(t, j, input.String()), "")
+		j.Memory = 2 << 20
+		if v := judge(t, j, check.Options{}, input.String(), right); !v.OK || v.Passes != passes {
+			t.Errorf("%s after %d passes, want %d", v, v.Passes, passes)
+		}
+	}
+}
+
+// A key with more rows than a block holds is proven without the sort, which would be a third pass.
+func TestHotKey(t *testing.T) {
+	var input strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&input, "%d\t%d\n", i, min(i%50, 3)+i/99_990)
+	}
+	if v := judge(t, job.Job{}, check.Options{}, input.String(), strings.Join(sorted(t, job.Job{}, input.String()), "")); !v.OK || v.Passes != 2 {
+		t.Errorf("%s after %d passes", v, v.Passes)
+	}
+}
+
+func TestLongKeysThatDifferLate(t *testing.T) {
+	var input strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&input, "%d\t%s%s\n", i, strings.Repeat("k", []int{16 << 10, 32<<10 - 1, 300_000}[i%3]), []string{"b", "", "a", "ab"}[i%4])
+	}
+	for _, reverse := range []bool{false, true} {
+		j := job.Job{KeyType: engines.Text, KeepLine: true, Reverse: reverse}
+		right := strings.Join(sorted(t, j, input.String()), "")
+		j.Memory = 4 << 20
+		if v := judge(t, j, check.Options{}, input.String(), right); !v.OK {
+			t.Error(v)
 		}
 	}
 }

@@ -1,14 +1,6 @@
 package check
 
-import (
-	"bytes"
-	"fmt"
-	"slices"
-	"strconv"
-
-	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/internal/rows"
-)
+import "fmt"
 
 const verdictVersion = 1
 
@@ -51,57 +43,28 @@ func (v Verdict) String() string {
 	return fmt.Sprintf("%s:%d: %s: %s", v.File, v.Line, v.Property, v.Detail)
 }
 
-// A fault is a broken property. It travels as an error, which stops a pass.
+// A place is a line of the output, or with line 0 a whole file or folder.
+type place struct {
+	file string
+	line int64
+}
+
+// A fault is a broken property. It travels as an error, which stops the check.
 type fault struct {
+	place
 	property Property
-	row      int64 // of the whole output, from 0, without the header; or as below
-	part     int   // needed only for a row past a part's end
 	detail   string
 }
 
-const (
-	headerRow = -1
-	noRow     = -2
-	anyPart   = -1
-)
-
-func faultf(p Property, row int64, format string, args ...any) *fault {
-	return &fault{p, row, anyPart, fmt.Sprintf(format, args...)}
+func (p place) faultf(property Property, format string, args ...any) *fault {
+	return &fault{p, property, fmt.Sprintf(format, args...)}
 }
 
 func (f *fault) Error() string { return fmt.Sprintf("%s: %s", f.property, f.detail) }
-
-func (c *checker) verdictOf(f *fault) Verdict {
-	v := Verdict{Property: f.property, File: c.output, Detail: f.detail}
-	if f.row == noRow {
-		return v
-	}
-	part := f.part
-	if part == anyPart {
-		after, _ := slices.BinarySearch(c.partStarts, f.row+1)
-		part = max(after-1, 0)
-	}
-	v.File, v.Line = c.parts[part].Name, f.row-c.partStarts[part]+1
-	if part == 0 && c.header != nil {
-		v.Line++
-	}
-	return v
-}
 
 func countRows(n int64) string {
 	if n == 1 {
 		return "1 row"
 	}
 	return fmt.Sprintf("%d rows", n)
-}
-
-func (c *checker) showKey(r engines.Record) string {
-	if c.order.KeyType == engines.Int {
-		return strconv.FormatInt(r.Int, 10)
-	}
-	return rows.Show(r.Text)
-}
-
-func (c *checker) showRow(r engines.Record) string {
-	return rows.Show(bytes.TrimSuffix(c.job.AppendRow(nil, r), []byte("\n")))
 }
