@@ -35,16 +35,17 @@ Exit status: 0 all is well, 1 a program failed or was wrong, 2 error.`,
   onesort bench --input visits.tsv --engine parallel --engine duckdb
   onesort bench --shape zipf,uniform --rows 1M,10M -o results.txt && benchstat -col /engine results.txt
   onesort bench --exec 'my-sorter "$IN" > "$OUT"' --ties any
-  onesort bench --suite full --target pipe`,
+  onesort bench --input catalog.csv -k price --keep-line --memory 64M,1G`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return b.run(cmd) },
 	}
 	b.register(cmd)
 	cmd.AddCommand(&cobra.Command{
-		Use:    harness.StepCommand,
-		Hidden: true,
-		Args:   cobra.ExactArgs(1),
-		RunE:   func(cmd *cobra.Command, args []string) error { return harness.Step(cmd.Context(), args[0]) },
+		Use:                harness.StepCommand,
+		Hidden:             true,
+		DisableFlagParsing: true,
+		Args:               cobra.MinimumNArgs(1),
+		RunE:               func(cmd *cobra.Command, args []string) error { return harness.Step(cmd.Context(), args) },
 	})
 	return cmd
 }
@@ -59,8 +60,8 @@ func (b *benchFlags) run(cmd *cobra.Command) error {
 		fmt.Fprintf(cmd.ErrOrStderr(), "removed %d data sets from %s\n", removed, plan.Cache.Dir)
 		return err
 	case b.list:
-		for _, entry := range plan.Suite.Entries {
-			fmt.Fprintln(cmd.OutOrStdout(), entry.ID())
+		for _, c := range plan.Suite.Cases {
+			fmt.Fprintln(cmd.OutOrStdout(), c.ID())
 		}
 		return nil
 	}

@@ -6,21 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/onesort/onesort/internal/units"
 )
-
-// A sizeFlag is a number of bytes, such as 64M, 64MiB or 2G, in powers of 1024.
-type sizeFlag int64
-
-func (s *sizeFlag) Set(text string) error {
-	n, err := units.ParseSize(text)
-	*s = sizeFlag(n)
-	return err
-}
-
-func (s *sizeFlag) String() string { return units.FormatSize(int64(*s)) }
-func (*sizeFlag) Type() string     { return "SIZE" }
 
 // A choiceFlag sets a variable to one of a few named values.
 type choiceFlag[T comparable] struct {

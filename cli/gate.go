@@ -145,15 +145,12 @@ func (g *gateFlags) judgeWorkTree(cmd *cobra.Command, args []string, policy gate
 }
 
 func (g *gateFlags) judgeBinaries(cmd *cobra.Command, paths [2]string, policy gate.Policy) (*gate.Report, error) {
-	if !(g.scale > 0) {
-		return nil, errors.New("--scale must be more than zero")
-	}
-	workloads, suiteErr := suite.Named(g.suite)
+	workloads, suiteErr := suite.Load(g.suite, g.scale)
 	cache, cacheErr := dataset.DefaultCache()
 	if err := errors.Join(suiteErr, cacheErr); err != nil {
 		return nil, err
 	}
-	sampler, err := binaries.New(paths, workloads.Scaled(g.scale), g.selection, cache)
+	sampler, err := binaries.New(paths, workloads, g.selection, cache)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ mkdir -p "$out"
 
 # Status 1 says that a program failed or was wrong, which the report then shows.
 status=0
-"$build/onesort" bench --suite full --progress -o "$out/results.txt" "$@" || status=$?
+"$build/onesort" bench --suite "$here/suite.toml" --progress -o "$out/results.txt" "$@" || status=$?
 [ "$status" -le 1 ] || exit "$status"
 
 "$build/onesort" report "$out/results.txt" --conformance "$here/conformance.json" --output-dir "$out"

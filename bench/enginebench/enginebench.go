@@ -19,7 +19,7 @@ import (
 	"github.com/onesort/onesort/conformance/check"
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/dataset"
-	"github.com/onesort/onesort/internal/workload"
+	"github.com/onesort/onesort/internal/units"
 	"github.com/onesort/onesort/job"
 )
 
@@ -27,13 +27,20 @@ import (
 // milliseconds, and that outgrow the cache.
 var sizes = []int64{10_000, 100_000, 3_000_000}
 
-var shapes = []workload.Workload{
-	{Shape: "zipf"},
-	{Shape: "uniform"},
-	{Shape: "sorted"},
-	{Shape: "sku"},
-	{Shape: "sku", Text: true},
-	{Shape: "uniform", Memory: 32 << 20}, // the largest size has to spill
+// A workload is a shape of data and a job to do on it.
+type workload struct {
+	shape   string
+	options string // as "onesort bench" names them
+	job     job.Job
+}
+
+var workloads = []workload{
+	{shape: "zipf"},
+	{shape: "uniform"},
+	{shape: "sorted"},
+	{shape: "sku"},
+	{"sku", "/key=text", job.Job{Key: "1", KeyType: engines.Text}},
+	{"uniform", "/memory=32M", job.Job{Memory: 32 << 20}}, // the largest size has to spill
 }
 
 // Run runs a sub-benchmark for each shape, size and engine. An iteration is
@@ -41,11 +48,12 @@ var shapes = []workload.Workload{
 // rows that are then dropped. An engine whose output is wrong gets no time, and
 // one that refuses a memory cap with [engines.ErrMemory] is skipped there.
 func Run(b *testing.B, contenders ...engines.Engine) {
-	for _, w := range shapes {
-		for _, w.Rows = range sizes {
-			for _, engine := range contenders {
-				id := results.ID{Workload: w.Name(), Program: workload.NameValue(engine.Name())}
-				b.Run(id.String(), func(b *testing.B) { measure(b, w, engine) })
+	for _, w := range workloads {
+		for _, rows := range sizes {
+			for _, w.job.Engine = range contenders {
+				name := fmt.Sprintf("shape=%s/rows=%s%s", w.shape, units.FormatCount(rows), w.options)
+				id := results.ID{Workload: name, Program: dataset.NameValue(w.job.Engine.Name())}
+				b.Run(id.String(), func(b *testing.B) { measure(b, w, rows) })
 			}
 		}
 	}
@@ -61,8 +69,8 @@ type input struct {
 // so that -count and "onesort gate" pay for the set-up once.
 var verified = map[string]input{}
 
-func setUp(b *testing.B, w workload.Workload, engine engines.Engine) input {
-	key := fmt.Sprintf("%s %#v", w.Name(), engine)
+func setUp(b *testing.B, w workload, rows int64) input {
+	key := fmt.Sprintf("%d %#v", rows, w)
 	if in, ok := verified[key]; ok {
 		return in
 	}
@@ -70,13 +78,13 @@ func setUp(b *testing.B, w workload.Workload, engine engines.Engine) input {
 	if err != nil {
 		b.Fatal(err)
 	}
-	path, content, err := cache.Get(b.Context(), w.Set())
+	path, content, err := cache.Get(b.Context(), dataset.Set{Shape: w.shape, Rows: rows, Seed: dataset.DefaultSeed})
 	if err != nil {
 		b.Fatal(err)
 	}
-	j := w.Job(path, "")
-	j.Engine = engine
-	if err := verify(b.Context(), j, filepath.Join(b.TempDir(), "sorted")); w.Memory > 0 && errors.Is(err, engines.ErrMemory) {
+	j := w.job
+	j.Inputs = []string{path}
+	if err := verify(b.Context(), j, filepath.Join(b.TempDir(), "sorted")); j.Memory > 0 && errors.Is(err, engines.ErrMemory) {
 		b.Skip(err)
 	} else if err != nil {
 		b.Fatal(err)
@@ -85,10 +93,10 @@ func setUp(b *testing.B, w workload.Workload, engine engines.Engine) input {
 	return verified[key]
 }
 
-func measure(b *testing.B, w workload.Workload, engine engines.Engine) {
-	ctx, in := b.Context(), setUp(b, w, engine)
-	j := w.Job(in.path, "")
-	j.Engine, j.Stdout = engine, io.Discard
+func measure(b *testing.B, w workload, rows int64) {
+	ctx, in := b.Context(), setUp(b, w, rows)
+	j := w.job
+	j.Inputs, j.Stdout = []string{in.path}, io.Discard
 
 	b.SetBytes(in.size)
 	b.ReportAllocs()
@@ -97,7 +105,7 @@ func measure(b *testing.B, w workload.Workload, engine engines.Engine) {
 			b.Fatal(err)
 		}
 	}
-	b.ReportMetric(float64(w.Rows)*float64(b.N)/b.Elapsed().Seconds(), results.RowRate)
+	b.ReportMetric(float64(rows)*float64(b.N)/b.Elapsed().Seconds(), results.RowRate)
 }
 
 // verify runs j once, which is also the warm-up, and checks its output.

@@ -8,7 +8,7 @@ import (
 	"github.com/onesort/onesort/bench/results"
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/engines/inmem"
-	"github.com/onesort/onesort/internal/workload"
+	"github.com/onesort/onesort/job"
 )
 
 type backwards struct{ inmem.Engine }
@@ -28,7 +28,7 @@ func TestOnlyARightEngineGetsATime(t *testing.T) {
 		t.Fatal(err)
 	}
 	benchmark := func(engine engines.Engine) testing.BenchmarkResult {
-		return testing.Benchmark(func(b *testing.B) { measure(b, workload.Workload{Shape: "zipf", Rows: 1000}, engine) })
+		return testing.Benchmark(func(b *testing.B) { measure(b, workload{shape: "zipf", job: job.Job{Engine: engine}}, 1000) })
 	}
 	if right := benchmark(inmem.Engine{}); right.N != 2 || right.Bytes == 0 || right.Extra[results.RowRate] <= 0 {
 		t.Errorf("a right engine has %+v", right)

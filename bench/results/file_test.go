@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -125,5 +126,24 @@ func TestLimits(t *testing.T) {
 	}
 	if _, err := Read(strings.NewReader(text.String()), "r.txt"); !errors.Is(err, errTooMany) {
 		t.Errorf("too many benchmarks: %v", err)
+	}
+}
+
+// testdata/released.txt is the results.txt of the first release.
+func TestReleasedFileOpensWhole(t *testing.T) {
+	text, err := os.ReadFile("testdata/released.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	run, err := Read(bytes.NewReader(text), "released.txt")
+	if err != nil || !run.OK() || len(run.Targets) != 63 {
+		t.Fatalf("error %v", err)
+	}
+	var again strings.Builder
+	if err := run.Write(&again); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(strings.ReplaceAll(string(text), "\r\n", "\n"), again.String()); diff != "" {
+		t.Errorf("reading it lost something:\n%s", diff)
 	}
 }

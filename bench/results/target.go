@@ -65,7 +65,7 @@ func (r *Run) Judge(t Target) Verdict {
 // compare returns one comparison's figure, and notes in v what it rests on.
 func (r *Run) compare(measure Measure, c Comparison, v *Verdict) (float64, bool) {
 	median := func(id ID) (float64, bool) {
-		s, ok := r.Case(id).Summary(measure.unit())
+		s, ok := r.Case(id).Summary(measure.Unit())
 		if !ok {
 			v.Absent = append(v.Absent, id)
 		}
@@ -103,12 +103,7 @@ func (r *Run) compare(measure Measure, c Comparison, v *Verdict) (float64, bool)
 	return 0, false
 }
 
-func (m Measure) unit() string {
-	switch m {
-	case MemoryShare, Peak:
-		return PeakRSS
-	case SpillShare:
-		return Spilled
-	}
-	return Time
+// Unit returns the unit of the samples that m is about, or "" if m is unknown.
+func (m Measure) Unit() string {
+	return map[Measure]string{Speedup: Time, Slowdown: Time, ExtraTime: Time, MemoryShare: PeakRSS, Peak: PeakRSS, SpillShare: Spilled}[m]
 }

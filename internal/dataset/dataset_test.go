@@ -131,3 +131,11 @@ func TestFingerprintSeesWhereFilesEnd(t *testing.T) {
 		t.Errorf("got %v, %v and %v; want only the first two equal", one, same, other)
 	}
 }
+
+func TestNameValue(t *testing.T) {
+	for text, want := range map[string]string{"gnu-sort": "gnu-sort", "sort-9": "sort_9", "a/b c\n": "a_b_c_", "a-": "a-", "点击": "点击"} {
+		if got := NameValue(text); got != want {
+			t.Errorf("NameValue(%q) = %q, want %q", text, got, want)
+		}
+	}
+}

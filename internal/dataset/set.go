@@ -9,14 +9,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/onesort/onesort/gen"
 )
+
+// DefaultSeed is the seed of a data set that names none.
+const DefaultSeed = 1
 
 // A Set is a generated data set in one form.
 type Set struct {
@@ -41,20 +46,28 @@ const (
 // FileCount is the number of files in the form [Files].
 const FileCount = 1000
 
-// FileName returns the name under which a set in form f is stored.
-func (f Form) FileName() string {
-	switch f {
-	case Comma:
-		return "visits.csv"
-	case Gzip:
-		return "visits.tsv.gz"
-	case Zstd:
-		return "visits.tsv.zst"
-	case Files:
-		return "visits"
-	}
-	return "visits.tsv"
+// forms has each form's file name, its words in a title, and the feature that
+// an outside program needs to read it.
+var forms = map[Form]struct{ file, title, feature string }{
+	Plain: {"visits.tsv", "", ""},
+	CRLF:  {"visits.tsv", "CRLF", "line-ends"},
+	Comma: {"visits.csv", "comma-separated", "separators"},
+	Gzip:  {"visits.tsv.gz", "gzip", "compressed"},
+	Zstd:  {"visits.tsv.zst", "zstd", "compressed"},
+	Files: {"visits", "in 1000 files", "folders"},
 }
+
+// Forms lists the forms as a flag names them, "plain" first.
+func Forms() []Form { return append([]Form{"plain"}, slices.Sorted(maps.Keys(forms))[1:]...) }
+
+// FileName returns the name under which a set in form f is stored.
+func (f Form) FileName() string { return forms[f].file }
+
+// Title returns f in words.
+func (f Form) Title() string { return forms[f].title }
+
+// Feature returns what an outside program must declare to read f, or "".
+func (f Form) Feature() string { return forms[f].feature }
 
 func (s Set) spec() gen.Spec { return gen.Spec{Shape: s.Shape, Rows: s.Rows, Seed: s.Seed} }
 

@@ -14,24 +14,23 @@ import (
 	"github.com/onesort/onesort/cli/internal/suite"
 	"github.com/onesort/onesort/internal/dataset"
 	"github.com/onesort/onesort/internal/gate"
-	"github.com/onesort/onesort/internal/workload"
 	"github.com/onesort/onesort/job"
 )
 
 // A Sampler is a [gate.Sampler] whose samples are whole runs of "onesort sort",
 // each with its output verified.
 type Sampler struct {
-	paths  [2]string
-	cache  dataset.Cache
-	order  []gate.Benchmark
-	cases  map[gate.Benchmark]suite.Case
-	stages map[workload.Workload]*harness.Stage
+	paths    [2]string
+	cache    dataset.Cache
+	order    []gate.Benchmark
+	cases    map[gate.Benchmark]suite.Case
+	fixtures map[string]*harness.Fixture
 }
 
 // New returns a Sampler for those cases of a suite that run an engine and that
 // the selection picks. The old and the new binary are at paths.
 func New(paths [2]string, s suite.Suite, selection gate.Selection, cache dataset.Cache) (*Sampler, error) {
-	sampler := &Sampler{cache: cache, cases: map[gate.Benchmark]suite.Case{}, stages: map[workload.Workload]*harness.Stage{}}
+	sampler := &Sampler{cache: cache, cases: map[gate.Benchmark]suite.Case{}, fixtures: map[string]*harness.Fixture{}}
 	for side, path := range paths {
 		// A bare name is a file here, never a command on the PATH.
 		path, err := filepath.Abs(path)
@@ -42,10 +41,10 @@ func New(paths [2]string, s suite.Suite, selection gate.Selection, cache dataset
 			return nil, err
 		}
 	}
-	for _, entry := range s.Entries {
+	for _, entry := range s.Cases {
 		if b := (gate.Benchmark{Name: entry.ID().String()}); isEngine(entry.Program) && selection.Has(b) {
 			sampler.order = append(sampler.order, b)
-			sampler.cases[b] = entry.Case
+			sampler.cases[b] = entry
 		}
 	}
 	return sampler, nil
@@ -92,14 +91,14 @@ func (*Sampler) BeginRound(context.Context, []gate.Benchmark) error { return nil
 // Sample implements [gate.Sampler].
 func (s *Sampler) Sample(ctx context.Context, side gate.Side, b gate.Benchmark) (gate.Sample, error) {
 	c := s.cases[b]
-	if s.stages[c.Workload] == nil {
-		stage, err := harness.Prepare(ctx, s.cache, c.Workload)
+	if s.fixtures[c.Workload.Name()] == nil {
+		fixture, err := harness.Prepare(ctx, s.cache, c.Workload)
 		if err != nil {
 			return nil, err
 		}
-		s.stages[c.Workload] = stage
+		s.fixtures[c.Workload.Name()] = fixture
 	}
-	usage, err := s.stages[c.Workload].Sample(ctx, harness.Engine(s.paths[side], c.Program))
+	usage, err := s.fixtures[c.Workload.Name()].Sample(ctx, harness.Engine(s.paths[side], c.Program))
 	if err != nil {
 		return nil, err
 	}

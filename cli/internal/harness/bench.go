@@ -1,15 +1,15 @@
 // Package harness measures engines and outside programs, each sample as a fresh
 // process whose output is verified.
 //
-// [Plan.Run] measures a suite. [Prepare] and [Stage.Sample] take single samples,
-// for a caller with a schedule of its own. A Go engine can also be measured
-// under "go test -bench", by package enginebench.
+// [Plan.Run] measures a suite. [Prepare] and [Fixture.Sample] take single
+// samples, for a caller with a schedule of its own.
 package harness
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -17,7 +17,6 @@ import (
 	"github.com/onesort/onesort/bench/results"
 	"github.com/onesort/onesort/cli/internal/suite"
 	"github.com/onesort/onesort/internal/dataset"
-	"github.com/onesort/onesort/internal/workload"
 	"github.com/onesort/onesort/peers"
 )
 
@@ -27,7 +26,7 @@ const MaxCount = 1000
 // A Plan says what to measure, and how.
 type Plan struct {
 	Suite    suite.Suite
-	Programs []Program // at least those that Suite names
+	Programs Programs // at least those that Suite names
 	Cache    dataset.Cache
 
 	Count   int           // samples of each case, as far as its budget goes
@@ -46,11 +45,8 @@ type Plan struct {
 // Run measures the suite. What a program does wrong is in the results. After
 // any other error they are what was measured until then, marked as interrupted.
 func (p Plan) Run(ctx context.Context) (*results.Run, error) {
-	r := runner{Plan: p, random: rand.New(rand.NewPCG(p.Seed, 0)), run: &results.Run{Header: p.Header}}
+	r := runner{Plan: p, random: rand.New(rand.NewPCG(p.Seed, 0)), run: &results.Run{Header: p.Header, Targets: p.Suite.Reachable()}}
 	r.run.Date, r.run.Machine, r.run.Count = time.Now().UTC().Truncate(time.Second), thisMachine(), p.Count
-	for _, target := range p.Suite.Reachable() {
-		r.run.Targets = append(r.run.Targets, target.Stored())
-	}
 	err := r.measureAll(ctx)
 	r.run.Interrupted = err != nil
 	return r.run, err
@@ -64,96 +60,68 @@ type runner struct {
 }
 
 func (r *runner) measureAll(ctx context.Context) error {
-	if r.Count < 1 || len(r.Suite.Entries) == 0 {
-		return errors.New("nothing to measure")
-	}
-	trials, err := r.enrol(ctx)
-	if err != nil {
-		return err
-	}
+	trials, err := r.newTrials(ctx)
 	// One data set at a time, so that it stays in the page cache.
-	for len(trials) > 0 {
-		data := source(trials[0].Workload)
-		group := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return source(t.Workload) != data })
-		trials = slices.DeleteFunc(trials, func(t *trial) bool { return source(t.Workload) == data })
-		if err := r.prepare(ctx, group); err != nil {
-			return err
+	for len(trials) > 0 && err == nil {
+		first := trials[0].Workload
+		sameRows := func(t *trial) bool {
+			data := t.Workload.Data
+			data.Form = first.Data.Form
+			return data == first.Data && t.Workload.Input == first.Input
 		}
-		if err := r.interleave(ctx, group); err != nil {
-			return err
+		group := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return !sameRows(t) })
+		trials = slices.DeleteFunc(trials, sameRows)
+		if err = r.prepare(ctx, group); err == nil {
+			err = r.interleave(ctx, group)
 		}
 	}
-	return nil
+	return err
 }
 
-// source returns what decides w's rows, whatever their form.
-func source(w workload.Workload) workload.Workload {
-	return workload.Workload{Shape: w.Shape, Rows: w.Rows, Seed: w.Set().Seed, File: w.File}
-}
-
-// enrol finds each case's program, and lists all in the results.
-func (r *runner) enrol(ctx context.Context) ([]*trial, error) {
-	var trials []*trial
-	for _, entry := range r.Suite.Entries {
-		if w := entry.Workload; w.File == "" {
-			if err := w.Set().Validate(); err != nil {
-				return nil, err
+// newTrials finds each case's program, and lists those in the results.
+func (r *runner) newTrials(ctx context.Context) (trials []*trial, err error) {
+	missing := map[string]error{}
+	for _, c := range r.Suite.Cases {
+		t := &trial{Case: c, result: &results.Case{ID: c.ID()}}
+		if t.program = r.Programs[t.result.Program]; t.program == nil {
+			return nil, fmt.Errorf("unknown engine %q: choose from %v", c.Program, slices.Sorted(maps.Keys(r.Programs)))
+		}
+		name := t.program.Name
+		if _, known := missing[name]; !known {
+			if missing[name] = t.program.Identify(ctx); missing[name] != nil && !errors.Is(missing[name], peers.ErrMissing) {
+				return nil, missing[name]
 			}
+			described := t.program.Program
+			described.Headline = slices.ContainsFunc(r.Suite.Cases, func(other suite.Case) bool { return other.Program == c.Program && other.Headline })
+			r.run.Programs = append(r.run.Programs, described)
 		}
-		trials = append(trials, &trial{Entry: entry, result: &results.Case{ID: entry.ID()}})
-	}
-	for _, t := range trials {
-		i := slices.IndexFunc(r.Programs, func(p Program) bool { return p.Name == t.result.Program })
-		if i < 0 {
-			return nil, fmt.Errorf("unknown engine %q: choose from %v", t.Program, names(r.Programs))
+		if missing[name] != nil {
+			t.result.Fail(results.Missing, missing[name].Error())
 		}
-		t.program = r.Programs[i]
-	}
-	for _, program := range r.Programs {
-		own := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.program.Name != program.Name })
-		if len(own) == 0 {
-			continue
-		}
-		if err := program.Identify(ctx); errors.Is(err, peers.ErrMissing) {
-			for _, t := range own {
-				t.result.Fail(results.Missing, err.Error())
-			}
-		} else if err != nil {
-			return nil, err
-		}
-		program.Headline = slices.ContainsFunc(own, func(t *trial) bool { return t.Headline })
-		r.run.Programs = append(r.run.Programs, program.Program)
+		trials = append(trials, t)
 	}
 	return trials, nil
 }
 
-func names(programs []Program) []string {
-	var list []string
-	for _, p := range programs {
-		list = append(list, p.Name)
-	}
-	return list
-}
-
-// prepare gives each trial its stage, one for each workload.
+// prepare gives each trial its fixture, one for each workload.
 func (r *runner) prepare(ctx context.Context, group []*trial) error {
-	stages := map[workload.Workload]*Stage{}
+	fixtures := map[string]*Fixture{}
 	for _, t := range group {
-		w := t.Workload
-		if stages[w] == nil {
+		w, name := t.Workload, t.result.Workload
+		if fixtures[name] == nil {
 			r.report("preparing " + w.Title())
-			stage, err := Prepare(ctx, r.Cache, w)
+			f, err := Prepare(ctx, r.Cache, w)
 			if err != nil {
 				return err
 			}
-			stage.Timeout, stages[w] = r.Timeout, stage
+			f.Timeout, fixtures[name] = r.Timeout, f
 			r.run.Workloads = append(r.run.Workloads, results.Workload{
-				Name: t.result.Workload, Title: w.Title(), Headline: t.Headline,
-				Rows: stage.Rows, Bytes: stage.Input.Bytes, Fingerprint: stage.Input.Fingerprint,
-				Memory: w.Memory, Workers: w.Workers,
+				Name: name, Title: w.Title(), Headline: t.Headline,
+				Rows: f.Rows, Bytes: f.Input.Bytes, Fingerprint: f.Input.Fingerprint,
+				Memory: w.Options.Memory, Workers: w.Options.Workers,
 			})
 		}
-		t.stage = stages[w]
+		t.fixture = fixtures[name]
 		r.run.Cases = append(r.run.Cases, t.result)
 	}
 	return nil
@@ -161,6 +129,6 @@ func (r *runner) prepare(ctx context.Context, group []*trial) error {
 
 func (r *runner) report(doing string) {
 	if r.Progress != nil {
-		r.Progress(float64(r.steps)/float64(len(r.Suite.Entries)*(r.Count+1)), doing)
+		r.Progress(float64(r.steps)/float64(len(r.Suite.Cases)*(r.Count+1)), doing)
 	}
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/onesort/onesort/bench/results"
 	"github.com/onesort/onesort/cli/internal/suite"
 	"github.com/onesort/onesort/internal/dataset"
-	"github.com/onesort/onesort/internal/workload"
 	"github.com/onesort/onesort/peers"
 )
 
@@ -26,13 +25,13 @@ const (
 	unstable = swap + ` | LC_ALL=C sort -n > "$OUT"`
 )
 
-var small = workload.Workload{Shape: "zipf", Rows: 500}
+var small = suite.Workload{Data: dataset.Set{Shape: "zipf", Rows: 500, Seed: 1}}
 
 func planOf(t *testing.T, count int, programs ...peers.Program) Plan {
-	plan := Plan{Cache: dataset.Cache{Dir: t.TempDir()}, Count: count}
+	plan := Plan{Cache: dataset.Cache{Dir: t.TempDir()}, Count: count, Programs: Programs{}}
 	for _, p := range programs {
-		plan.Programs = append(plan.Programs, Outside(p))
-		plan.Suite.Entries = append(plan.Suite.Entries, suite.Entry{Case: suite.Case{Workload: small, Program: p.Name}})
+		plan.Programs.AddOutside(p)
+		plan.Suite.Cases = append(plan.Suite.Cases, suite.Case{Workload: small, Program: p.Name})
 	}
 	return plan
 }
@@ -100,8 +99,8 @@ func TestTimeOut(t *testing.T) {
 func TestPipes(t *testing.T) {
 	piped := peers.Program{Name: "piped", Command: `[ -p /dev/stdin ] && [ -p /dev/stdout ] && ` + stable}
 	plan := planOf(t, 1, piped, peers.Program{Name: "files-only", Command: stable, Features: []peers.Feature{peers.Int64}})
-	for i := range plan.Suite.Entries {
-		plan.Suite.Entries[i].Workload.Pipe = workload.PipeBoth
+	for i := range plan.Suite.Cases {
+		plan.Suite.Cases[i].Workload.Pipe = "both"
 	}
 	run := runPlan(t, plan)
 	if run.Cases[0].Samples() != 1 || run.Cases[1].Failure != results.Unsupported {
@@ -152,13 +151,13 @@ func TestSlowProgramsGetFewerSamples(t *testing.T) {
 		{results.Peer, 8 * time.Second, 7 * time.Second, 0},
 		{results.Own, 8 * time.Second, 40 * time.Second, fewestOwnSamples},
 	} {
-		trial := trial{Entry: suite.Entry{Budget: test.budget}, program: Program{Program: results.Program{Role: test.role}}}
+		trial := trial{Case: suite.Case{Budget: test.budget}, program: &Program{Program: results.Program{Role: test.role}}}
 		if got := trial.quota(test.warmUp, 10); got != test.want {
 			t.Errorf("%+v: got %d", test, got)
 		}
 	}
 	plan := planOf(t, 5, peers.Program{Name: "slow", Command: stable})
-	plan.Suite.Entries[0].Budget = time.Nanosecond
+	plan.Suite.Cases[0].Budget = time.Nanosecond
 	if n := runPlan(t, plan).Cases[0].Samples(); n != 1 {
 		t.Errorf("a program far over budget has %d samples, want 1", n)
 	}
@@ -189,16 +188,17 @@ func TestAnInterruptedRunLeavesTheFileAlone(t *testing.T) {
 }
 
 func TestSuitesNameOnlyBuiltinPrograms(t *testing.T) {
-	known := names(Builtin("onesort"))
-	full, _ := suite.Named("full")
-	var used []string
-	for _, entry := range full.Entries {
-		used = append(used, entry.Program)
-	}
-	slices.Sort(known)
-	slices.Sort(used)
-	if used = slices.Compact(used); !slices.Equal(known, used) {
-		t.Errorf("the full suite runs %v, but there are %v", used, known)
+	known := Builtin("onesort", []string{"inmem", "parallel", "external"})
+	for _, name := range []string{"quick", "full", "scaling", "../../../results/suite.toml"} {
+		s, err := suite.Load(name, 1)
+		if err != nil || len(s.Cases) == 0 || len(s.Reachable()) != len(s.Targets) {
+			t.Fatalf("%s: %d cases, error %v", name, len(s.Cases), err)
+		}
+		for _, c := range s.Cases {
+			if known[c.Program] == nil {
+				t.Errorf("%s names %s", name, c.Program)
+			}
+		}
 	}
 }
 

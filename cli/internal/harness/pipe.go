@@ -5,16 +5,16 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/onesort/onesort/internal/workload"
+	"github.com/onesort/onesort/cli/internal/suite"
 	"github.com/onesort/onesort/job"
 )
 
 // withPipes returns j as a program sees it when some of its ends are pipes.
-func withPipes(j job.Job, pipe workload.Pipe) job.Job {
-	if pipe.In() {
+func withPipes(j job.Job, w suite.Workload) job.Job {
+	if w.PipeIn() {
 		j.Inputs = []string{"-"}
 	}
-	if pipe.Out() {
+	if w.PipeOut() {
 		j.Output = ""
 	}
 	return j
@@ -22,19 +22,19 @@ func withPipes(j job.Job, pipe workload.Pipe) job.Job {
 
 // connectPipes puts j's files behind cmd's streams. This process plays the part
 // of cat at either end, so the time includes it but CPU and memory do not.
-func connectPipes(cmd *exec.Cmd, j job.Job, pipe workload.Pipe) (disconnect func(), err error) {
+func connectPipes(cmd *exec.Cmd, j job.Job, w suite.Workload) (disconnect func(), err error) {
 	var in, out *os.File
 	disconnect = func() {
 		in.Close() // harmless on nil
 		out.Close()
 	}
-	if pipe.In() {
-		if in, err = os.Open(input(j)); err != nil {
+	if w.PipeIn() {
+		if in, err = os.Open(j.Inputs[0]); err != nil {
 			return nil, err
 		}
 		cmd.Stdin = piped{in}
 	}
-	if pipe.Out() {
+	if w.PipeOut() {
 		if out, err = os.Create(output(j)); err != nil {
 			disconnect()
 			return nil, err

@@ -16,9 +16,9 @@ const fewestOwnSamples = 3
 
 // A trial is one case while it is being measured.
 type trial struct {
-	suite.Entry
-	program Program
-	stage   *Stage
+	suite.Case
+	program *Program
+	fixture *Fixture
 	result  *results.Case
 	rounds  []int // in which it is sampled; round 0 is the warm-up
 }
@@ -42,7 +42,7 @@ func (r *runner) interleave(ctx context.Context, trials []*trial) error {
 
 func (r *runner) take(ctx context.Context, t *trial, round int) error {
 	r.report(t.program.Name + " on " + t.Workload.Title())
-	sample, err := t.stage.Sample(ctx, t.program)
+	sample, err := t.fixture.Sample(ctx, t.program)
 	if fault, ok := errors.AsType[*Fault](err); ok {
 		t.result.Fail(fault.Failure, fault.Detail)
 		return nil
@@ -80,8 +80,8 @@ func (t *trial) quota(warmUp time.Duration, count int) int {
 func (t *trial) record(s Sample) {
 	seconds := s.Wall.Seconds()
 	t.result.Add(results.Time, seconds)
-	t.result.Add(results.RowRate, math.Round(float64(t.stage.Rows)/seconds))
-	t.result.Add(results.ByteRate, math.Round(float64(t.stage.Input.Bytes)/seconds))
+	t.result.Add(results.RowRate, math.Round(float64(t.fixture.Rows)/seconds))
+	t.result.Add(results.ByteRate, math.Round(float64(t.fixture.Input.Bytes)/seconds))
 	t.result.Add(results.CPU, float64(s.CPU.Microseconds())/1e6)
 	if s.PeakRSS > 0 {
 		t.result.Add(results.PeakRSS, float64(s.PeakRSS))

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/onesort/onesort/cli/internal/suite"
 	"github.com/onesort/onesort/internal/dataset"
-	"github.com/onesort/onesort/internal/workload"
+	"github.com/onesort/onesort/job"
 	"github.com/onesort/onesort/job/storage"
 )
 
@@ -22,31 +21,22 @@ const (
 	decompressStep = "decompress"
 )
 
-type stepRequest struct {
-	Name          string
-	Workload      workload.Workload
-	In, Out, Temp string
-}
-
 // Step does the work of a program that has no command of its own, so that it
-// too is timed as a fresh process.
-func Step(ctx context.Context, encoded string) error {
-	var r stepRequest
-	if err := json.Unmarshal([]byte(encoded), &r); err != nil {
+// too is timed as a fresh process. The arguments are its name and then a job.
+func Step(ctx context.Context, args []string) error {
+	j, err := job.ParseArgs(args[1:])
+	switch {
+	case err != nil:
 		return err
-	}
-	switch r.Name {
-	case apiStep:
-		j := r.Workload.Job(r.In, r.Out)
-		j.Spill.Dir = r.Temp
+	case args[0] == apiStep:
 		_, err := j.Run(ctx)
 		return err
-	case suite.Floor:
-		return copyInput(r.In, r.Out)
-	case decompressStep:
-		return decompress(ctx, r.In)
+	case args[0] == suite.Copy && len(j.Inputs) == 1:
+		return copyInput(j.Inputs[0], output(j))
+	case args[0] == decompressStep && len(j.Inputs) == 1:
+		return decompress(ctx, j.Inputs[0])
 	}
-	return fmt.Errorf("unknown step %q", r.Name)
+	return fmt.Errorf("unknown step %q", args)
 }
 
 func copyInput(in, out string) error {
@@ -75,11 +65,12 @@ func copyBytes(dst io.Writer, src io.Reader) (int64, error) {
 }
 
 func decompress(ctx context.Context, path string) error {
-	inputs, err := storage.Mounts{}.List(ctx, []string{path}, nil)
+	inputs, err := storage.Mounts{}.Find(ctx, []string{path}, storage.ListOptions{})
 	if err != nil {
 		return err
 	}
-	text, err := inputs[0].Open(ctx)
+	defer inputs.Close()
+	text, err := inputs.At(0).Open(ctx)
 	if err != nil {
 		return err
 	}

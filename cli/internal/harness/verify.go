@@ -19,7 +19,7 @@ type proof struct {
 
 // verify holds p's output to what p should write. The checker reads an output
 // only if none with its fingerprint has passed before.
-func (s *Stage) verify(ctx context.Context, p Program, j job.Job) error {
+func (f *Fixture) verify(ctx context.Context, p *Program, j job.Job) error {
 	if p.writes == nothing {
 		return nil
 	}
@@ -28,12 +28,12 @@ func (s *Stage) verify(ctx context.Context, p Program, j job.Job) error {
 		return err
 	}
 	if p.writes == sameSize {
-		if content.Bytes != s.Input.Bytes {
-			return &Fault{results.Wrong, fmt.Sprintf("it wrote %d bytes of %d", content.Bytes, s.Input.Bytes)}
+		if content.Bytes != f.Input.Bytes {
+			return &Fault{results.Wrong, fmt.Sprintf("it wrote %d bytes of %d", content.Bytes, f.Input.Bytes)}
 		}
 		return nil
 	}
-	if s.proofs[proof{content, false}] || s.proofs[proof{content, p.AnyTies}] {
+	if f.proofs[proof{content, false}] || f.proofs[proof{content, p.AnyTies}] {
 		return nil
 	}
 
@@ -45,10 +45,10 @@ func (s *Stage) verify(ctx context.Context, p Program, j job.Job) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil:
-		return &Fault{results.Failed, s.withoutPaths("its output could not be checked: " + err.Error())}
+		return &Fault{results.Failed, f.withoutPaths("its output could not be checked: " + err.Error())}
 	case !verdict.OK:
-		return &Fault{results.Wrong, s.withoutPaths(verdict.String())}
+		return &Fault{results.Wrong, f.withoutPaths(verdict.String())}
 	}
-	s.proofs[proof{content, p.AnyTies}] = true
+	f.proofs[proof{content, p.AnyTies}] = true
 	return nil
 }

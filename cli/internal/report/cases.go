@@ -7,7 +7,11 @@ import (
 	"slices"
 
 	"github.com/onesort/onesort/bench/results"
+	"github.com/onesort/onesort/internal/table"
 )
+
+// bad is the style of a row that shows a failure or a miss.
+const bad = "bad"
 
 // mostHeadlines is how many workloads lead a report whose run marks none.
 const mostHeadlines = 4
@@ -24,7 +28,7 @@ func headlineSection(run *results.Run) section {
 	s := section{
 		Title:  "Time and memory by engine",
 		Notes:  scaleNote(run),
-		Tables: []table{caseTable(run, headlines(run))},
+		Tables: []*table.Table{caseTable(run, headlines(run))},
 	}
 	for _, c := range []chart{speedChart(run), memoryChart(run)} {
 		if len(c.Bars) > 0 {
@@ -37,7 +41,7 @@ func headlineSection(run *results.Run) section {
 func remainderSection(run *results.Run) section {
 	shown := headlines(run)
 	rest := slices.DeleteFunc(slices.Clone(run.Workloads), func(w results.Workload) bool { return slices.Contains(shown, w) })
-	return section{Title: "Other workloads", Tables: []table{caseTable(run, rest)}}
+	return section{Title: "Other workloads", Tables: []*table.Table{caseTable(run, rest)}}
 }
 
 func scaleNote(run *results.Run) []string {
@@ -71,24 +75,22 @@ func label(p results.Program) string {
 	return p.Name
 }
 
-func caseTable(run *results.Run, workloads []results.Workload) table {
-	t := table{Columns: []column{
-		{"Program", false}, {"Time", true}, {"Interval", true}, {"Samples", true}, {"Relative", true},
-		{"Rows/s", true}, {"CPU", true}, {"Peak RSS", true}, {"Spilled", true},
-	}}
+func caseTable(run *results.Run, workloads []results.Workload) *table.Table {
+	t := table.New("Program").Right("Time", "Interval", "Samples", "Relative", "Rows/s", "CPU", "Peak RSS", "Spilled")
 	for _, w := range workloads {
 		heading := w.Title
 		if w.Bytes > 0 {
 			heading += " (" + formatBytes(float64(w.Bytes)) + ")"
 		}
-		t.Rows = append(t.Rows, row{Heading: heading})
+		t.AddHeading(heading)
 		cases := fastestFirst(run, w)
 		for _, c := range cases {
 			program := run.Program(c.Program)
-			cells := make([]string, len(t.Columns))
-			cells[0], cells[1] = label(program), string(c.Failure)
-			copy(cells[1:], figures(w, c, cases[0]))
-			t.Rows = append(t.Rows, row{Cells: cells, Own: program.Role == results.Own, Bad: c.Failure != ""})
+			if c.Failure != "" {
+				t.Add(label(program), string(c.Failure)).Class = bad
+			} else {
+				t.Add(append([]string{label(program)}, figures(w, c, cases[0])...)...).Class = string(program.Role)
+			}
 		}
 	}
 	return t
@@ -130,11 +132,11 @@ func overrun(w results.Workload, c *results.Case) string {
 }
 
 func failureSection(run *results.Run) section {
-	t := table{Columns: []column{{Name: "Program"}, {Name: "Workload"}, {Name: "Outcome"}, {Name: "Detail"}}}
+	t := table.New("Program", "Workload", "Outcome", "Detail")
 	for _, c := range run.Cases {
 		if c.Failure != "" {
-			t.Rows = append(t.Rows, row{Cells: []string{c.Program, run.Workload(c.Workload).Title, string(c.Failure), c.Detail}})
+			t.Add(c.Program, run.Workload(c.Workload).Title, string(c.Failure), c.Detail)
 		}
 	}
-	return section{Title: "Cases without a time", Tables: []table{t}}
+	return section{Title: "Cases without a time", Tables: []*table.Table{t}}
 }

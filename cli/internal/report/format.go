@@ -56,16 +56,6 @@ func median(c *results.Case, unit string, format func(float64) string) string {
 	return format(s.Median)
 }
 
-// printable keeps text on one line, and from steering a terminal or breaking XML.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text)
-}
-
 // shorten cuts text to fit a chart, where nothing wraps.
 func shorten(text string, most int) string {
 	if runes := []rune(text); len(runes) > most {

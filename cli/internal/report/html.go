@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 	"sync"
+
+	"github.com/onesort/onesort/internal/table"
 )
 
 var (
@@ -18,7 +20,7 @@ var (
 var templates = sync.OnceValue(func() *template.Template {
 	funcs := template.FuncMap{
 		"px":        func(x float64) string { return strconv.FormatFloat(x, 'f', 1, 64) },
-		"printable": printable,
+		"printable": table.Printable,
 	}
 	return template.Must(template.New("page").Funcs(funcs).Parse(pageTemplate + chartTemplate))
 })

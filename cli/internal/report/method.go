@@ -5,6 +5,7 @@ import (
 
 	"github.com/onesort/onesort/bench/results"
 	"github.com/onesort/onesort/conformance"
+	"github.com/onesort/onesort/internal/table"
 )
 
 func describeMachine(m results.Machine) string {
@@ -21,19 +22,18 @@ func samplesNote(run *results.Run) string {
 }
 
 func methodSection(run *results.Run) section {
-	facts := table{Columns: []column{{Name: "Run"}, {}}, Rows: []row{{Cells: []string{"Machine", describeMachine(run.Machine)}}}}
+	facts := table.New("Run", "")
+	facts.Add("Machine", describeMachine(run.Machine))
 	if run.Date.IsZero() { // the file is another tool's, and says no more
-		return section{Title: "Method", Tables: []table{facts}}
+		return section{Title: "Method", Tables: []*table.Table{facts}}
 	}
-	facts.Rows = append(facts.Rows,
-		row{Cells: []string{"Date", formatDate(run.Date)}},
-		row{Cells: []string{"Command", run.Command}},
-		row{Cells: []string{"onesort", run.Version + ", built with " + run.Machine.Go}},
-	)
-	versions := table{Columns: []column{{Name: "Program"}, {Name: "Version, or what it does"}}}
+	facts.Add("Date", formatDate(run.Date))
+	facts.Add("Command", run.Command)
+	facts.Add("onesort", run.Version+", built with "+run.Machine.Go)
+	versions := table.New("Program", "Version, or what it does")
 	for _, p := range run.Programs {
 		if p.Version != "" {
-			versions.Rows = append(versions.Rows, row{Cells: []string{label(p), p.Version}})
+			versions.Add(label(p), p.Version)
 		}
 	}
 	return section{
@@ -48,7 +48,7 @@ func methodSection(run *results.Run) section {
 				"Peak RSS covers a program's whole process tree.",
 			samplesNote(run),
 		},
-		Tables: []table{facts, versions},
+		Tables: []*table.Table{facts, versions},
 	}
 }
 
@@ -56,16 +56,16 @@ func conformanceSection(conformed *conformance.Report) section {
 	if conformed == nil {
 		return section{}
 	}
-	t := table{Columns: []column{{Name: "Cases"}}}
+	t := table.New("Cases")
 	for _, result := range conformed.Results {
-		t.Columns = append(t.Columns, column{label(results.Program{Name: result.Engine, AnyTies: result.AnyTies}), true})
+		t.Right(label(results.Program{Name: result.Engine, AnyTies: result.AnyTies}))
 	}
 	add := func(name string, cell func(conformance.Result) string) {
 		cells := []string{name}
 		for _, result := range conformed.Results {
 			cells = append(cells, cell(result))
 		}
-		t.Rows = append(t.Rows, row{Cells: cells})
+		t.Add(cells...)
 	}
 	for _, group := range conformed.Groups() {
 		add(group, func(r conformance.Result) string { return r.Tally(group).String() })
@@ -75,5 +75,5 @@ func conformanceSection(conformed *conformance.Report) section {
 
 	note := "Cases passed, of those run, in version " + conformed.Suite + " of the suite. " +
 		"A program runs only the cases whose features it declares, and a known failure is one that it declares too."
-	return section{Title: "Conformance", Notes: []string{note}, Tables: []table{t}}
+	return section{Title: "Conformance", Notes: []string{note}, Tables: []*table.Table{t}}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/onesort/onesort/bench/results"
 	"github.com/onesort/onesort/conformance"
+	"github.com/onesort/onesort/internal/table"
 )
 
 const title = "onesort benchmark results"
@@ -30,26 +31,7 @@ type section struct {
 	Title  string
 	Notes  []string
 	Charts []chart
-	Tables []table
-}
-
-// A table without rows is left out.
-type table struct {
-	Columns []column
-	Rows    []row
-}
-
-type column struct {
-	Name    string
-	Numeric bool
-}
-
-// A row is either a heading for the rows below it, or cells.
-type row struct {
-	Heading string
-	Cells   []string
-	Own     bool // it is about one of onesort's engines
-	Bad     bool // it shows a failure or a miss
+	Tables []*table.Table // those without rows are left out
 }
 
 // Load is [New] on results files, and a conformance report unless its path is
@@ -99,7 +81,7 @@ func New(runs []*results.Run, conformed *conformance.Report) *Report {
 		remainderSection(run),
 		methodSection(run),
 	} {
-		s.Tables = slices.DeleteFunc(s.Tables, func(t table) bool { return len(t.Rows) == 0 })
+		s.Tables = slices.DeleteFunc(s.Tables, func(t *table.Table) bool { return len(t.Rows) == 0 })
 		if len(s.Charts)+len(s.Tables) > 0 {
 			r.sections = append(r.sections, s)
 		}

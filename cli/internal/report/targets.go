@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/onesort/onesort/bench/results"
+	"github.com/onesort/onesort/internal/table"
 )
 
 // measures has, for each kind of target, how to write its figure and its bound.
@@ -23,7 +24,7 @@ var measures = []struct {
 }
 
 func targetSection(run *results.Run) section {
-	t := table{Columns: []column{{Name: "Path"}, {Name: "Against"}, {Name: "Target"}, {"Measured", true}, {Name: "Verdict"}}}
+	t := table.New("Path", "Against", "Target").Right("Measured").Left("Verdict")
 	met := 0
 	for _, target := range run.Targets {
 		verdict := run.Judge(target)
@@ -47,10 +48,12 @@ func targetSection(run *results.Run) section {
 		if len(verdict.Absent) > 0 {
 			outcome += "; no time for " + strings.Join(names(verdict.Absent, func(id results.ID) string { return id.Program }), ", ")
 		}
-		t.Rows = append(t.Rows, row{Cells: []string{target.Path, against(run, target, verdict), bound, figure, outcome}, Bad: !verdict.Met})
+		if row := t.Add(target.Path, against(run, target, verdict), bound, figure, outcome); !verdict.Met {
+			row.Class = bad
+		}
 	}
 	note := fmt.Sprintf("%d of %d targets are met. Each figure comes from the medians of this run.", met, len(run.Targets))
-	return section{Title: "Targets", Notes: append([]string{note}, scaleNote(run)...), Tables: []table{t}}
+	return section{Title: "Targets", Notes: append([]string{note}, scaleNote(run)...), Tables: []*table.Table{t}}
 }
 
 // against names what a target's subject was compared with: another program, or

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/onesort/onesort/bench/results"
+	"github.com/onesort/onesort/internal/table"
 )
 
 // trendSection follows the latest run's headline workloads through all runs.
@@ -12,15 +13,14 @@ func trendSection(runs []*results.Run) section {
 		return section{}
 	}
 	latest := runs[len(runs)-1]
-	legend := table{Columns: []column{{Name: "Run"}, {Name: "Date"}, {Name: "onesort"}, {Name: "Machine"}}}
-	times := table{Columns: []column{{Name: "Program"}}}
+	legend, times := table.New("Run", "Date", "onesort", "Machine"), table.New("Program")
 	for i, run := range runs {
 		date := ""
 		if !run.Date.IsZero() {
 			date = formatDate(run.Date)
 		}
-		legend.Rows = append(legend.Rows, row{Cells: []string{runLabel(i), date, run.Version, describeMachine(run.Machine)}})
-		times.Columns = append(times.Columns, column{runLabel(i), true})
+		legend.Add(runLabel(i), date, run.Version, describeMachine(run.Machine))
+		times.Right(runLabel(i))
 	}
 
 	var charts []chart
@@ -37,7 +37,7 @@ func trendSection(runs []*results.Run) section {
 		}
 		charts = append(charts, p.chart(fmt.Sprint("trend-", n+1), "Time by run", results.Time)...)
 
-		times.Rows = append(times.Rows, row{Heading: w.Title})
+		times.AddHeading(w.Title)
 		for _, c := range fastestFirst(latest, w) {
 			program := latest.Program(c.Program)
 			cells := []string{label(program)}
@@ -49,11 +49,11 @@ func trendSection(runs []*results.Run) section {
 				}
 				cells = append(cells, cell)
 			}
-			times.Rows = append(times.Rows, row{Cells: cells, Own: program.Role == results.Own})
+			times.Add(cells...).Class = string(program.Role)
 		}
 	}
 	note := "A time from other processors or other data than the latest run's stands in brackets, and is not charted."
-	return section{Title: "Trend", Notes: []string{note}, Charts: charts, Tables: []table{times, legend}}
+	return section{Title: "Trend", Notes: []string{note}, Charts: charts, Tables: []*table.Table{times, legend}}
 }
 
 func runLabel(i int) string { return fmt.Sprint("run ", i+1) }

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,16 +13,16 @@ import (
 	"time"
 
 	"github.com/onesort/onesort/bench/results"
+	"github.com/onesort/onesort/cli/internal/suite"
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/dataset"
 	"github.com/onesort/onesort/internal/process"
-	"github.com/onesort/onesort/internal/workload"
 	"github.com/onesort/onesort/job"
 )
 
-// A Stage is a workload whose input is ready. It takes one sample at a time.
-type Stage struct {
-	Workload workload.Workload
+// A Fixture is a workload whose input is ready. It takes one sample at a time.
+type Fixture struct {
+	Workload suite.Workload
 	Input    dataset.Content
 	Rows     int64
 	Timeout  time.Duration // for one sample; 0 for none
@@ -46,95 +47,93 @@ type Fault struct {
 func (f *Fault) Error() string { return string(f.Failure) + ": " + f.Detail }
 
 // Prepare gets w's input from the cache, on whose disk the outputs go too.
-func Prepare(ctx context.Context, cache dataset.Cache, w workload.Workload) (*Stage, error) {
+func Prepare(ctx context.Context, cache dataset.Cache, w suite.Workload) (*Fixture, error) {
 	var err error
 	if cache.Dir, err = filepath.Abs(cache.Dir); err != nil { // a program may change folder
 		return nil, err
 	}
-	s := &Stage{Workload: w, Rows: w.Rows, cache: cache, proofs: map[proof]bool{}}
-	if w.File == "" {
-		s.path, s.Input, err = cache.Get(ctx, w.Set())
+	f := &Fixture{Workload: w, Rows: w.Data.Rows, cache: cache, proofs: map[proof]bool{}}
+	if w.Input == "" {
+		f.path, f.Input, err = cache.Get(ctx, w.Data)
 	} else {
-		err = s.useFile(ctx)
+		err = f.useFile(ctx)
 	}
-	return s, err
+	return f, err
 }
 
-func (s *Stage) useFile(ctx context.Context) (err error) {
-	if s.path, err = filepath.Abs(s.Workload.File); err != nil {
+func (f *Fixture) useFile(ctx context.Context) (err error) {
+	if f.path, err = filepath.Abs(f.Workload.Input); err != nil {
 		return err
 	}
-	if info, err := os.Stat(s.path); err != nil {
+	if info, err := os.Stat(f.path); err != nil {
 		return err
 	} else if !info.IsDir() && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s cannot be read again and again: name a file or a folder", s.Workload.File)
+		return fmt.Errorf("%s cannot be read again and again: name a file or a folder", f.Workload.Input)
 	}
-	if s.Input, err = dataset.Read(ctx, s.path); err != nil {
+	if f.Input, err = dataset.Read(ctx, f.path); err != nil {
 		return err
 	}
-	input, err := s.Workload.Job(s.path, "").Open(ctx)
+	input, err := f.Workload.Job(f.path, "").Open(ctx)
 	if err != nil {
 		return err
 	}
 	defer input.Close()
 	return input.Each(ctx, func(_ int, b *engines.Batch) error {
-		s.Rows += int64(b.Len())
+		f.Rows += int64(b.Len())
 		return nil
 	})
 }
 
 // Sample runs p once, as a fresh process, and verifies its output. If p is to
 // blame for the error, that is a [*Fault].
-func (s *Stage) Sample(ctx context.Context, p Program) (Sample, error) {
-	scratch, err := s.cache.Scratch()
+func (f *Fixture) Sample(ctx context.Context, p *Program) (Sample, error) {
+	scratch, err := f.cache.Scratch()
 	if err != nil {
 		return Sample{}, err
 	}
-	defer s.discard(scratch)
-	j := s.Workload.Job(s.path, filepath.Join(scratch, "sorted"))
-	j.Spill.Dir = filepath.Join(scratch, "temp")
-	if err := os.Mkdir(j.Spill.Dir, 0o700); err != nil {
-		return Sample{}, err
-	}
+	defer f.discard(scratch)
+	j := f.Workload.Job(f.path, filepath.Join(scratch, "sorted"))
+	j.Spill.Dir = cmp.Or(j.Spill.Dir, scratch)
 	if p.before != nil {
-		if _, err := s.run(ctx, Program{command: p.before}, j); err != nil {
+		if _, err := f.run(ctx, p.before, j); err != nil {
 			return Sample{}, err
 		}
 	}
 
 	// Reading the input leaves the page cache alike for every program.
-	if now, err := dataset.Read(ctx, s.path); err != nil {
+	if now, err := dataset.Read(ctx, f.path); err != nil {
 		return Sample{}, err
-	} else if now != s.Input {
-		return Sample{}, fmt.Errorf("%s changed while it was being measured", s.path)
+	} else if now != f.Input {
+		return Sample{}, fmt.Errorf("%s changed while it was being measured", f.path)
 	}
-	sample, err := s.run(ctx, p, j)
+	sample, err := f.run(ctx, p, j)
 	if err != nil {
 		return Sample{}, err
 	}
-	return sample, s.verify(ctx, p, j)
+	return sample, f.verify(ctx, p, j)
 }
 
 // discard removes a sample's files, and waits for the disk to hear of it, so
 // that the next sample's sync does not pay for that.
-func (s *Stage) discard(scratch string) {
+func (f *Fixture) discard(scratch string) {
 	_ = os.RemoveAll(scratch) // Cache.Clear takes what is left
-	if dir, err := os.Open(s.cache.Dir); err == nil {
+	if dir, err := os.Open(f.cache.Dir); err == nil {
 		_ = dir.Sync() // not every system can
 		dir.Close()
 	}
 }
 
 // run is the timed part: the process, and then syncing its output.
-func (s *Stage) run(ctx context.Context, p Program, j job.Job) (Sample, error) {
-	if lacks := p.lacks(s.Workload, withPipes(j, s.Workload.Pipe)); len(lacks) > 0 {
+func (f *Fixture) run(ctx context.Context, p *Program, j job.Job) (Sample, error) {
+	piped := withPipes(j, f.Workload)
+	if lacks := p.lacks(piped, f.Workload.Data.Form); len(lacks) > 0 {
 		return Sample{}, &Fault{results.Unsupported, fmt.Sprint("it lacks the features ", lacks)}
 	}
-	cmd, err := p.command(s.Workload, withPipes(j, s.Workload.Pipe))
+	cmd, err := p.command(piped)
 	if err != nil {
 		return Sample{}, err
 	}
-	disconnect, err := connectPipes(cmd, j, s.Workload.Pipe)
+	disconnect, err := connectPipes(cmd, j, f.Workload)
 	if err != nil {
 		return Sample{}, err
 	}
@@ -143,14 +142,14 @@ func (s *Stage) run(ctx context.Context, p Program, j job.Job) (Sample, error) {
 	cmd.Stderr = &stderr
 
 	limited := ctx
-	if s.Timeout > 0 {
+	if f.Timeout > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, s.Timeout)
+		limited, cancel = context.WithTimeout(ctx, f.Timeout)
 		defer cancel()
 	}
 	usage, err := process.Measure(limited, cmd)
 	if err != nil {
-		return Sample{}, s.blame(ctx, p, err, string(stderr))
+		return Sample{}, f.blame(ctx, p, err, string(stderr))
 	}
 	if p.writes != nothing {
 		start := time.Now()
@@ -165,30 +164,30 @@ func (s *Stage) run(ctx context.Context, p Program, j job.Job) (Sample, error) {
 }
 
 // blame turns the error of a run into a [*Fault], if it is the program's.
-func (s *Stage) blame(ctx context.Context, p Program, err error, stderr string) error {
+func (f *Fixture) blame(ctx context.Context, p *Program, err error, stderr string) error {
 	_, exited := errors.AsType[*process.Failure](err)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
-		return &Fault{results.TimedOut, fmt.Sprint("no result within ", s.Timeout)}
+		return &Fault{results.TimedOut, fmt.Sprint("no result within ", f.Timeout)}
 	case !exited:
 		return err
 	case p.outside == nil && strings.Contains(stderr, engines.ErrMemory.Error()):
 		return &Fault{results.Unsupported, "the input does not fit in its memory"}
 	}
-	detail := strings.TrimSuffix(fmt.Sprintf("%v: %s", err, strings.Join(strings.Fields(stderr), " ")), ": ")
-	return &Fault{results.Failed, s.withoutPaths(detail)}
+	detail := strings.TrimSuffix(fmt.Sprintf("%v: %s", err, strings.Join(strings.Fields(stderr[max(len(stderr)-1000, 0):]), " ")), ": ")
+	return &Fault{results.Failed, f.withoutPaths(detail)}
 }
 
 // withoutPaths keeps this machine's folders out of results, which get published.
-func (s *Stage) withoutPaths(text string) string {
-	ownDir := regexp.MustCompile(regexp.QuoteMeta(s.cache.Dir) + `[/\\][^/\\]+[/\\]`)
-	return strings.ReplaceAll(ownDir.ReplaceAllString(text, ""), s.path, filepath.Base(s.path))
+func (f *Fixture) withoutPaths(text string) string {
+	ownDir := regexp.MustCompile(regexp.QuoteMeta(f.cache.Dir) + `[/\\][^/\\]+[/\\]`)
+	return strings.ReplaceAll(ownDir.ReplaceAllString(text, ""), f.path, filepath.Base(f.path))
 }
 
 // spilledBytes finds the counter that "onesort sort --counters" prints.
-func spilledBytes(p Program, stderr []byte) int64 {
+func spilledBytes(p *Program, stderr []byte) int64 {
 	match := regexp.MustCompile(`(?m)^Spilled bytes=(\d+)`).FindSubmatch(stderr)
 	if p.outside != nil || match == nil {
 		return -1

@@ -1,0 +1,176 @@
+package suite
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/BurntSushi/toml"
+	"github.com/kballard/go-shellquote"
+
+	"github.com/onesort/onesort/bench/results"
+	"github.com/onesort/onesort/internal/units"
+)
+
+//go:embed builtin
+var builtin embed.FS
+
+// A file is a suite in TOML, as docs/bench.md describes it.
+type file struct {
+	Format int
+	Cases  []struct {
+		group
+		Programs []string
+	}
+	Target []struct {
+		group
+		Name, Program string
+		Against       []string
+		Measure       results.Measure
+		Bound         float64
+		Mean          bool
+	}
+}
+
+// A group is workloads, each given as flags, and how to sample them.
+type group struct {
+	Workloads []string
+	Budget    time.Duration
+	Headline  bool
+}
+
+// Load reads a built-in suite, or a file whose name ends in .toml. It
+// multiplies the rows of the generated data sets by scale.
+func Load(name string, scale float64) (Suite, error) {
+	if !(scale > 0 && scale <= 1e6) {
+		return Suite{}, errors.New("--scale must be above 0, and at most a million")
+	}
+	text, err := read(name)
+	if err != nil {
+		return Suite{}, err
+	}
+	s, err := parse(text, scale)
+	if err != nil {
+		return Suite{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return s, nil
+}
+
+func read(name string) ([]byte, error) {
+	if !strings.HasSuffix(name, ".toml") {
+		text, err := builtin.ReadFile("builtin/" + name + ".toml")
+		if err != nil {
+			return nil, fmt.Errorf("unknown suite %q: choose quick, full, scaling or a .toml file", name)
+		}
+		return text, nil
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(f, units.MiB+1))
+	if len(text) > units.MiB {
+		return nil, fmt.Errorf("%s is too large: a suite file may have at most 1 MiB", name)
+	}
+	return text, err
+}
+
+func parse(text []byte, scale float64) (s Suite, err error) {
+	var f file
+	switch meta, err := toml.Decode(string(text), &f); {
+	case err != nil:
+		return s, err
+	case f.Format != 1:
+		return s, errors.New("a suite file starts with format = 1")
+	case len(meta.Undecoded()) > 0:
+		return s, fmt.Errorf("unknown key %s", meta.Undecoded()[0])
+	}
+	for _, cases := range f.Cases {
+		if _, err := s.add(cases.group, cases.Programs, scale); err != nil {
+			return s, err
+		}
+	}
+	for _, t := range f.Target {
+		rows, err := s.add(t.group, slices.Insert(t.Against, 0, t.Program), scale)
+		if err != nil {
+			return s, err
+		}
+		if t.Measure.Unit() == "" || len(rows) == 0 {
+			return s, fmt.Errorf("target %q needs workloads, and a known measure", t.Name)
+		}
+		size := 1
+		if t.Mean {
+			size = len(rows)
+		}
+		for rows := range slices.Chunk(rows, size) {
+			s.Targets = append(s.Targets, compare(results.Target{Name: t.Name, Measure: t.Measure, Bound: t.Bound}, rows))
+		}
+	}
+	return s.distinct(), nil
+}
+
+// compare completes t. In each row, the first case is set against the others.
+func compare(t results.Target, rows [][]Case) results.Target {
+	var titles []string
+	for _, cases := range rows {
+		c := results.Comparison{Subject: cases[0].ID()}
+		for _, other := range cases[1:] {
+			c.Against = append(c.Against, other.ID())
+		}
+		t.Comparisons, titles = append(t.Comparisons, c), append(titles, cases[0].Workload.Title())
+	}
+	if len(rows) > 1 {
+		titles[0] = "geometric mean of " + titles[0]
+	}
+	t.Path = rows[0][0].Program + ": " + strings.Join(titles, "; ")
+	return t
+}
+
+// add adds a group's cases to s, and returns them as a row for each workload.
+// A program's name may be followed by further flags for its workload.
+func (s *Suite) add(g group, programs []string, scale float64) (rows [][]Case, err error) {
+	for _, flags := range g.Workloads {
+		first := len(rows)
+		for i, program := range programs {
+			words, err := shellquote.Split(program + " " + flags)
+			if err != nil || strings.TrimSpace(program) == "" {
+				return nil, fmt.Errorf("%q on %q: want a program and flags, quoted as in a shell", program, flags)
+			}
+			workloads, err := parseWorkloads(words[1:])
+			if err != nil {
+				return nil, fmt.Errorf("%q: %w", flags, err)
+			}
+			if i == 0 {
+				rows = append(rows, make([][]Case, len(workloads))...)
+			} else if first+len(workloads) != len(rows) {
+				return nil, fmt.Errorf("%q: lists belong in workloads, not after a program", program)
+			}
+			for n, w := range workloads {
+				c := Case{Workload: w, Program: words[0], Budget: g.Budget, Headline: g.Headline}
+				c.unscaled, c.Workload.Data.Rows = c.ID().String(), scaled(w.Data.Rows, scale)
+				s.Cases, rows[first+n] = append(s.Cases, c), append(rows[first+n], c)
+			}
+			if err := s.Validate(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return rows, nil
+}
+
+// scaled multiplies a row count. The smallest data sets, which are there to
+// show start-up time, stay as they are.
+func scaled(rows int64, factor float64) int64 {
+	const smallest = 1000
+	if rows <= smallest {
+		return rows
+	}
+	return int64(min(max(math.Round(float64(rows)*factor), smallest), 1<<62))
+}
