@@ -2,10 +2,12 @@ package codec
 
 import (
 	"bufio"
+	"cmp"
 	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/gzip"
@@ -16,22 +18,42 @@ import (
 // ErrWindow is wrapped by the error for zstd data that needs more memory than it may have.
 var ErrWindow = errors.New("its zstd window is over the limit")
 
+var errRandomised = errors.New(`this is "randomised" bzip2 data, which Hadoop writes for repetitive text, and which is not supported; ` +
+	"decompress it first, with bzip2 -d or hadoop fs -text")
+
 // A Decoder decompresses any number of concatenated streams. It has no
 // goroutines, so it needs no closing.
 type Decoder struct {
 	format Format
-	window int64 // the largest that zstd data may have; 0 for any
+	window int64 // the most text that the data may need held at once; 0 for any
 	source countingReader
-	stored *bufio.Reader
+	head   []byte    // the first stored bytes
 	text   io.Reader // nil until the first read
+
+	// These keep their buffers from one file to the next.
+	stored *bufio.Reader
+	gzip   *gzip.Reader
+	zstd   *zstd.Decoder
 }
 
-// NewDecoder returns a decoder of r, which it does not read yet.
-func NewDecoder(r io.Reader, f Format, window int64) *Decoder {
-	d := &Decoder{format: f, window: window, source: countingReader{reader: r}}
-	d.stored = bufio.NewReaderSize(&d.source, 32<<10)
+// A Cache keeps one idle Decoder. To make one costs far more than to decode a
+// small file, and to keep several could cost several windows of memory.
+type Cache struct{ idle atomic.Pointer[Decoder] }
+
+// Decoder returns a decoder of r, which it does not read yet.
+func (c *Cache) Decoder(r io.Reader, f Format, window int64) *Decoder {
+	d := c.idle.Swap(nil)
+	if d == nil || d.window != window {
+		d = &Decoder{window: window}
+		d.stored = bufio.NewReaderSize(&d.source, 32<<10)
+	}
+	d.format, d.source, d.head, d.text = f, countingReader{reader: r}, d.head[:0], nil
+	d.stored.Reset(&d.source)
 	return d
 }
+
+// Put takes a decoder that is no longer in use.
+func (c *Cache) Put(d *Decoder) { c.idle.Store(d) }
 
 // Offset returns how many stored bytes have been decoded.
 func (d *Decoder) Offset() int64 { return d.source.count - int64(d.stored.Buffered()) }
@@ -50,22 +72,30 @@ func (d *Decoder) start() (io.Reader, error) {
 	if d.format == Plain {
 		return d.stored, nil
 	}
-	if _, err := d.stored.Peek(1); err != nil {
+	head, err := d.stored.Peek(HeadSize)
+	if len(head) == 0 || err != nil && !errors.Is(err, io.EOF) {
 		return nil, err // even no text compresses to a few bytes
 	}
+	d.head = append(d.head, head...)
 	switch d.format {
 	case Gzip:
-		return &streams{source: d.stored, open: gzipMembers()}, nil
+		return &streams{source: d.stored, open: d.openGzipMember}, nil
 	case Deflate:
-		return &streams{source: d.stored, open: func(r *bufio.Reader) (io.Reader, error) { return zlib.NewReader(r) }}, nil
+		return &streams{source: d.stored, open: func() (io.Reader, error) { return zlib.NewReader(d.stored) }}, nil
 	case Bzip2:
 		return bzip2.NewReader(d.stored), nil
+	case Snappy, LZ4:
+		return &blockReader{source: d.stored, format: d.format, limit: int(min(cmp.Or(d.window/2, maxChunk), maxChunk))}, nil
+	}
+	if d.zstd != nil {
+		return d.zstd, d.zstd.Reset(d.stored)
 	}
 	options := []zstd.DOption{zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true)}
 	if d.window > 0 {
 		options = append(options, zstd.WithDecoderMaxWindow(uint64(d.window)))
 	}
-	return zstd.NewReader(d.stored, options...)
+	d.zstd, err = zstd.NewReader(d.stored, options...)
+	return d.zstd, err
 }
 
 // explain tells a failure to read the stored bytes from a failure to decode them.
@@ -77,7 +107,13 @@ func (d *Decoder) explain(err error) error {
 		return err
 	case d.window > 0 && (errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded)):
 		return fmt.Errorf("%w of %s", ErrWindow, humanize.IBytes(uint64(d.window)))
-	case errors.Is(err, io.ErrUnexpectedEOF):
+	case errors.Is(err, bzip2.StructuralError("deprecated randomized files")):
+		return errRandomised
+	}
+	if err := checkFormat(d.head, d.format); err != nil {
+		return err
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("the %s data is cut short: %w", d.format, err)
 	}
 	return fmt.Errorf("the %s data is damaged: %w", d.format, err)
@@ -93,7 +129,7 @@ func unexpected(err error) error {
 // streams opens one stream after another, until the source ends between two.
 type streams struct {
 	source  *bufio.Reader
-	open    func(*bufio.Reader) (io.Reader, error)
+	open    func() (io.Reader, error)
 	current io.Reader
 }
 
@@ -102,7 +138,7 @@ func (s *streams) Read(p []byte) (n int, err error) {
 		if _, err := s.source.Peek(1); err != nil {
 			return 0, err
 		}
-		if s.current, err = s.open(s.source); err != nil {
+		if s.current, err = s.open(); err != nil {
 			return 0, unexpected(err)
 		}
 	}
@@ -112,20 +148,18 @@ func (s *streams) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-// gzipMembers accepts zeros after the last member, as gzip does: tapes and some
+// openGzipMember accepts zeros after the last member, as gzip does: tapes and some
 // archivers pad files so. Zeros with data after them may be a hole where rows were.
-func gzipMembers() func(*bufio.Reader) (io.Reader, error) {
-	var member *gzip.Reader
-	return func(r *bufio.Reader) (io.Reader, error) {
-		if next, _ := r.Peek(1); member == nil {
-			member = new(gzip.Reader)
-		} else if next[0] == 0 {
-			return r, skipZeros(r)
-		}
-		err := member.Reset(r)
-		member.Multistream(false)
-		return member, err
+func (d *Decoder) openGzipMember() (io.Reader, error) {
+	if next, _ := d.stored.Peek(1); next[0] == 0 && d.Offset() > 0 {
+		return d.stored, skipZeros(d.stored)
 	}
+	if d.gzip == nil {
+		d.gzip = new(gzip.Reader)
+	}
+	err := d.gzip.Reset(d.stored)
+	d.gzip.Multistream(false)
+	return d.gzip, err
 }
 
 func skipZeros(r io.ByteReader) error {

@@ -16,14 +16,16 @@ const (
 	Bzip2   Format = ".bz2"
 	Zstd    Format = ".zst"
 	Deflate Format = ".deflate" // zlib, as Hadoop's DefaultCodec writes it
+	Snappy  Format = ".snappy"  // in Hadoop's blocks
+	LZ4     Format = ".lz4"     // in Hadoop's blocks
 )
 
 // ForName returns the format that a file's name promises.
 func ForName(name string) (Format, error) {
 	switch suffix := Format(strings.ToLower(path.Ext(name))); suffix {
-	case Gzip, Bzip2, Zstd, Deflate:
+	case Gzip, Bzip2, Zstd, Deflate, Snappy, LZ4:
 		return suffix, nil
-	case ".snappy", ".lz4", ".xz", ".zip", ".xlsx", ".parquet", ".orc":
+	case ".xz", ".zip", ".xlsx", ".parquet", ".orc":
 		return Plain, fmt.Errorf("%s files are not supported; use text, plain or compressed as .gz or .zst", suffix)
 	}
 	return Plain, nil

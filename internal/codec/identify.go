@@ -16,10 +16,11 @@ const HeadSize = 512
 // A signature is how the files of one format start. A start that could be the
 // first id of a table, as in ORCHID, needs further proof.
 type signature struct {
-	prefix string
-	proof  func(head []byte) bool // nil if the prefix is proof enough
-	name   string
-	advice string
+	prefix   string
+	proof    func(head []byte) bool // nil if the prefix is proof enough
+	name     string
+	advice   string
+	suffixes string // of the formats that decode it, if any
 }
 
 const (
@@ -28,62 +29,69 @@ const (
 	export     = "export its rows as text"
 	saveAsUTF8 = "save it as UTF-8"
 	notATable  = "only text can be sorted"
-	orRename   = "decompress it, or give it a name that ends in "
 )
 
 var signatures = []signature{
-	{"\x1f\x8b\x08", nil, "gzip data", orRename + ".gz"},
-	{"\x28\xb5\x2f\xfd", nil, "zstd data", orRename + ".zst"},
-	{"\x50\x2a\x4d\x18", nil, "zstd data", orRename + ".zst"}, // a skippable frame, as pzstd writes
-	{"BZh", isBzip2, "bzip2 data", orRename + ".bz2"},
-	{"x", isZlib, "zlib data", orRename + ".deflate"},
-	{"\x04\x22\x4d\x18", nil, "LZ4 data", decompress},
-	{"\xff\x06\x00\x00sNaPpY", nil, "Snappy data", decompress},
-	{"\x00", isHadoopBlock, "Hadoop's Snappy or LZ4 data", decompress},
-	{"\xfd7zXZ\x00", nil, "xz data", decompress},
-	{"\x5d\x00\x00", nil, "LZMA data", decompress},
-	{"LZIP\x01", hasControlBytes, "lzip data", decompress},
-	{"\x89LZO\x00", nil, "LZO data", decompress},
-	{"\x1f\x9d", nil, "data from Unix compress", decompress},
+	{"\x1f\x8b\x08", nil, "gzip data", decompress, ".gz"},
+	{"\x28\xb5\x2f\xfd", nil, "zstd data", decompress, ".zst"},
+	{"\x50\x2a\x4d\x18", nil, "zstd data", decompress, ".zst"}, // a skippable frame, as pzstd writes
+	{"BZh", isBzip2, "bzip2 data", decompress, ".bz2"},
+	{"x", isZlib, "zlib data", decompress, ".deflate"},
+	{"\x04\x22\x4d\x18", nil, "the lz4 command's format, not Hadoop's", decompress, ""},
+	{"\xff\x06\x00\x00sNaPpY", nil, "Snappy's stream format, not Hadoop's", decompress, ""},
+	{"\x00", isHadoopBlock, "Hadoop's Snappy or LZ4 data", decompress, ".snappy or .lz4"},
+	{"\xfd7zXZ\x00", nil, "xz data", decompress, ""},
+	{"\x5d\x00\x00", nil, "LZMA data", decompress, ""},
+	{"LZIP\x01", hasControlBytes, "lzip data", decompress, ""},
+	{"\x89LZO\x00", nil, "LZO data", decompress, ""},
+	{"\x1f\x9d", nil, "data from Unix compress", decompress, ""},
 
-	{"PK\x03\x04", nil, "a zip archive or a spreadsheet", "unpack it, or save it as text"},
-	{"7z\xbc\xaf\x27\x1c", nil, "a 7z archive", unpack},
-	{"Rar!\x1a\x07", nil, "a RAR archive", unpack},
-	{"", isTar, "a tar archive", unpack},
+	{"PK\x03\x04", nil, "a zip archive or a spreadsheet", "unpack it, or save it as text", ""},
+	{"7z\xbc\xaf\x27\x1c", nil, "a 7z archive", unpack, ""},
+	{"Rar!\x1a\x07", nil, "a RAR archive", unpack, ""},
+	{"", isTar, "a tar archive", unpack, ""},
 
-	{"PAR1\x15", nil, "a Parquet file", export},
-	{"ORC", hasControlBytes, "an ORC file", export},
-	{"Obj\x01", hasControlBytes, "an Avro file", export},
-	{"SEQ\x06", nil, "a Hadoop SequenceFile", export},
-	{"RCF\x01", hasControlBytes, "an RCFile", export},
-	{"ARROW1\x00\x00", nil, "an Arrow file", export},
-	{"SQLite format 3\x00", nil, "an SQLite database", export},
-	{"\xd0\xcf\x11\xe0", nil, "an Excel or Word file", export},
-	{"\x89HDF\r\n", nil, "an HDF5 file", export},
-	{"\x93NUMPY", nil, "a NumPy array", export},
-	{"\x80\x04\x95", nil, "a Python pickle", export},
-	{"\x80\x05\x95", nil, "a Python pickle", export},
+	{"PAR1\x15", nil, "a Parquet file", export, ""},
+	{"ORC", hasControlBytes, "an ORC file", export, ""},
+	{"Obj\x01", hasControlBytes, "an Avro file", export, ""},
+	{"SEQ\x06", nil, "a Hadoop SequenceFile", export, ""},
+	{"RCF\x01", hasControlBytes, "an RCFile", export, ""},
+	{"ARROW1\x00\x00", nil, "an Arrow file", export, ""},
+	{"SQLite format 3\x00", nil, "an SQLite database", export, ""},
+	{"\xd0\xcf\x11\xe0", nil, "an Excel or Word file", export, ""},
+	{"\x89HDF\r\n", nil, "an HDF5 file", export, ""},
+	{"\x93NUMPY", nil, "a NumPy array", export, ""},
+	{"\x80\x04\x95", nil, "a Python pickle", export, ""},
+	{"\x80\x05\x95", nil, "a Python pickle", export, ""},
 
-	{"%PDF-", isPDF, "a PDF document", notATable},
-	{"\x89PNG\r\n", nil, "a PNG image", notATable},
-	{"\xff\xd8\xff", hasControlBytes, "a JPEG image", notATable},
-	{"GIF8", hasControlBytes, "a GIF image", notATable},
-	{"\x7fELF", nil, "a program", notATable},
+	{"%PDF-", isPDF, "a PDF document", notATable, ""},
+	{"\x89PNG\r\n", nil, "a PNG image", notATable, ""},
+	{"\xff\xd8\xff", hasControlBytes, "a JPEG image", notATable, ""},
+	{"GIF8", hasControlBytes, "a GIF image", notATable, ""},
+	{"\x7fELF", nil, "a program", notATable, ""},
 
-	{"\xff\xfe\x00\x00", nil, "UTF-32 text", saveAsUTF8},
-	{"\x00\x00\xfe\xff", nil, "UTF-32 text", saveAsUTF8},
-	{"", isUnmarkedUTF16, "UTF-16 text without a byte-order mark", saveAsUTF8},
+	{"\xff\xfe\x00\x00", nil, "UTF-32 text", saveAsUTF8, ""},
+	{"\x00\x00\xfe\xff", nil, "UTF-32 text", saveAsUTF8, ""},
+	{"", isUnmarkedUTF16, "UTF-16 text without a byte-order mark", saveAsUTF8, ""},
 }
 
 // CheckText refuses data whose first HeadSize bytes show that it is not text.
 // Sorting it would give nonsense, or a puzzling error.
-func CheckText(head []byte) error {
-	for _, s := range signatures {
-		if bytes.HasPrefix(head, []byte(s.prefix)) && (s.proof == nil || s.proof(head)) {
-			return errors.New("this is " + s.name + "; " + s.advice)
-		}
+func CheckText(head []byte) error { return checkFormat(head, Plain) }
+
+// checkFormat refuses data that is in a known format other than f.
+func checkFormat(head []byte, f Format) error {
+	i := slices.IndexFunc(signatures, func(s signature) bool {
+		return bytes.HasPrefix(head, []byte(s.prefix)) && (s.proof == nil || s.proof(head))
+	})
+	if i < 0 || f != Plain && strings.Contains(signatures[i].suffixes, string(f)) {
+		return nil
 	}
-	return nil
+	s := signatures[i]
+	if s.suffixes != "" {
+		s.advice += ", or read it from a file whose name ends in " + s.suffixes
+	}
+	return errors.New("this is " + s.name + "; " + s.advice)
 }
 
 // hasControlBytes looks near the start for bytes that no table has as text or

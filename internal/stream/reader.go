@@ -11,17 +11,27 @@ import (
 )
 
 const (
-	readChunks    = 4
-	readChunkSize = 256 << 10
+	readChunks = 4
+	// ReadMemory is what a Reader holds besides its decoder, if it may.
+	ReadMemory = 1 << 20
 )
 
 // chunkPool spares a job of many small files from allocating for each.
-var chunkPool = sync.Pool{New: func() any { return new([readChunkSize]byte) }}
+var chunkPool sync.Pool
+
+func newChunk(size int) *[]byte {
+	if buffer, ok := chunkPool.Get().(*[]byte); ok && len(*buffer) == size {
+		return buffer
+	}
+	return new(make([]byte, size))
+}
 
 // ReadOptions say how stored bytes become text.
 type ReadOptions struct {
+	Decoders *codec.Cache
 	Format   codec.Format
 	Window   int64 // the largest that zstd data may have; 0 for any
+	Memory   int   // for chunks of text
 	Verbatim bool  // only decompress, without [codec.Text]
 }
 
@@ -39,7 +49,7 @@ type Reader struct {
 
 // A textChunk is the text that the stored bytes between two offsets decode to.
 type textChunk struct {
-	buffer   *[readChunkSize]byte
+	buffer   *[]byte
 	size     int
 	from, to int64
 	hasBOM   bool  // the input began with a byte-order mark
@@ -84,7 +94,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 			return 0, context.Cause(r.ctx)
 		}
 	}
-	n := copy(p, r.current.buffer[r.taken:r.current.size])
+	n := copy(p, (*r.current.buffer)[r.taken:r.current.size])
 	r.taken += n
 	return n, nil
 }
@@ -113,17 +123,18 @@ func (r *Reader) Stop() <-chan struct{} {
 
 func (r *Reader) run(source io.Reader, opts ReadOptions) {
 	defer close(r.stopped)
-	decoder := codec.NewDecoder(source, opts.Format, opts.Window)
+	decoder := opts.Decoders.Decoder(source, opts.Format, opts.Window)
+	defer opts.Decoders.Put(decoder)
 	var c textChunk
 	text := io.Reader(decoder)
 	if !opts.Verbatim {
 		text, c.hasBOM, c.err = codec.Text(decoder)
 	}
 	for {
-		c.buffer, c.size, c.from = chunkPool.Get().(*[readChunkSize]byte), 0, c.to
-		for c.size < readChunkSize && c.err == nil {
+		c.buffer, c.size, c.from = newChunk(opts.Memory/readChunks), 0, c.to
+		for c.size < len(*c.buffer) && c.err == nil {
 			var n int
-			n, c.err = text.Read(c.buffer[c.size:])
+			n, c.err = text.Read((*c.buffer)[c.size:])
 			c.size += n
 			if opts.Format == codec.Plain && n > 0 {
 				break // a pipe may have no more for a long time

@@ -122,11 +122,15 @@ func (l *lister) addMatches(p place, names []string) error {
 		}
 	}
 	return l.eachVisible(p, func(child place, entry fs.DirEntry) error {
-		switch {
-		case names[0] == "**" && entry.IsDir():
-			return l.addMatches(child, names)
-		case names[0] == "**" || !doublestar.MatchUnvalidated(names[0], entry.Name()):
+		descend := names[0] == "**"
+		if descend && !entry.IsDir() || !descend && !doublestar.MatchUnvalidated(names[0], entry.Name()) {
 			return nil
+		}
+		switch err := checkNotHive(child, entry); {
+		case err != nil:
+			return err
+		case descend:
+			return l.addMatches(child, names)
 		case len(names) > 1:
 			return l.addMatches(child, names[1:])
 		}

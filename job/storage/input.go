@@ -23,14 +23,17 @@ type Input struct {
 	Size       int64 // as stored; -1 for a stream that can be read only once
 	Compressed bool
 
-	// Memory, if positive, caps what a Reader holds: a zstd file is refused if
-	// its window is over both 2 MiB and Memory less [ReaderMemory].
+	// Memory, if positive, caps what a Reader holds. A zstd file is refused if
+	// its window is over both 2 MiB and Memory less [ReaderMemory]. With less
+	// than that, as when many files are open, the window may be a third of
+	// Memory, and the decoder's own tables come on top.
 	Memory int64
 
 	// Verbatim, if set, leaves only decompression: a byte-order mark stays,
 	// and no file is refused for its first bytes.
 	Verbatim bool
 
+	decoders *codec.Cache
 	format   codec.Format
 	open     func() (File, error)
 	stream   io.Reader // the caller's own, in place of open
@@ -84,9 +87,12 @@ func (r *Reader) openStream() (err error) {
 }
 
 func (r *Reader) readAhead(source io.Reader) {
-	opts := stream.ReadOptions{Format: r.in.format, Verbatim: r.in.Verbatim}
-	if r.in.Memory > 0 {
-		opts.Window = max(r.in.Memory-ReaderMemory, 2<<20)
+	opts := stream.ReadOptions{Decoders: r.in.decoders, Format: r.in.format, Memory: stream.ReadMemory, Verbatim: r.in.Verbatim}
+	switch memory := r.in.Memory; {
+	case memory >= ReaderMemory:
+		opts.Window = max(memory-ReaderMemory, 2<<20)
+	case memory > 0:
+		opts.Memory, opts.Window = int(max(memory/8, 4<<10)), max(memory/3, 1<<10) // a small window is held twice
 	}
 	r.ahead = stream.NewReader(r.ctx, source, opts)
 }

@@ -86,7 +86,7 @@ func (l *lister) addStdin(stdin io.Reader) error {
 			in.open = func() (File, error) { return borrow(f, offset), nil }
 		}
 	}
-	l.stdin = in
+	l.stdin, l.stdin.decoders = in, &l.decoders
 	return l.append(filelist.Entry{Mount: stdinMount})
 }
 
@@ -135,7 +135,7 @@ func (l *lister) add(p place, info fs.FileInfo, above []fs.FileInfo) error {
 	above = append(above, info)
 	return l.eachVisible(p, func(child place, entry fs.DirEntry) error {
 		info, err := l.follow(child, entry)
-		if err != nil {
+		if err := cmp.Or(err, checkNotHive(child, entry)); err != nil {
 			return err
 		}
 		return l.add(child, info, above)

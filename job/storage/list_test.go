@@ -221,3 +221,18 @@ func TestLongListingGoesToDisk(t *testing.T) {
 		t.Error("the temporary file stays open")
 	}
 }
+
+func TestHiveTransactionalFoldersAreRefused(t *testing.T) {
+	files{
+		"t/base_0000002_v0000009/0": "", "t/delta_0000001_0000001_0000/0": "", "u/day=1/delete_delta_0000003_0000003/0": "",
+		"plain/base_2027/0": "", "plain/base_0000001": "", "t/a.tsv": "",
+	}.Enter(t)
+	for _, args := range []string{"t", "t/*", "t/*/0", "t/delta_*", "t/**/0", "u"} {
+		_, err := listNames(t, local, args)
+		wantError(t, err, "Hive transactional table")
+	}
+	for _, args := range []string{"plain", "t/*.tsv", "t/base_0000002_v0000009", "t/{base_0000002_v0000009,x}/*"} {
+		_, err := listNames(t, local, args)
+		check(t, err)
+	}
+}

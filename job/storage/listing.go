@@ -15,6 +15,8 @@ type ListOptions struct {
 	// folder's ends in a slash. If Result is empty or "-", it goes to Stdout.
 	Result string
 	Stdout io.Writer // nil for os.Stdout
+	// Compression is that of a folder's parts, as in [WriteOptions].
+	Compression string
 	// BadRows is the path of a second output, which may not replace an input.
 	BadRows string
 
@@ -30,9 +32,10 @@ type Listing struct {
 	Compressed bool   // some input is compressed
 	Replaced   string // an input that the result will replace; empty if there is none
 
-	entries filelist.List
-	mounts  []place // by an entry's Mount
-	stdin   Input
+	entries  filelist.List
+	mounts   []place // by an entry's Mount
+	stdin    Input
+	decoders codec.Cache
 }
 
 // stdinMount marks the entry of standard input.
@@ -61,7 +64,7 @@ func (l *Listing) input(e filelist.Entry) Input {
 	format, _ := codec.ForName(e.Path) // it was checked when it was listed
 	return Input{
 		Name: p.String(), Size: e.Size, Compressed: format != codec.Plain, format: format, modified: e.Modified,
-		open: func() (File, error) { return p.disk.Open(p.path) },
+		decoders: &l.decoders, open: func() (File, error) { return p.disk.Open(p.path) },
 	}
 }
 

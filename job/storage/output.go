@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/onesort/onesort/internal/codec"
@@ -14,6 +15,18 @@ type WriteOptions struct {
 	Memory  int64 // for all its buffers and compressors, from 1 MiB up
 	Workers int   // most goroutines that compress at once
 	Size    int64 // bytes expected, before compression; refused if they do not fit
+
+	// Compression is the suffix of a format: ".gz", ".zst", ".deflate", or
+	// Hadoop's ".snappy" or ".lz4". A folder's parts get it added to their names.
+	// For a file, the default is what its name ends in.
+	Compression string
+}
+
+func (o WriteOptions) checkSpace(t target) error {
+	if o.Compression != "" {
+		return nil // there is no telling how small it will be
+	}
+	return checkSpace(t.disk, parent(t.path), o.Size)
 }
 
 // An Output is a file or stream being written, by one goroutine at a time.
@@ -40,25 +53,28 @@ type sink interface {
 // symbolic link is followed, and a device or FIFO is written directly. A name
 // that ends in .gz or .zst is compressed.
 func (m Mounts) Create(ctx context.Context, path string, opts WriteOptions) (*Output, error) {
-	format, err := codec.ForName(path)
+	if opts.Compression == "" {
+		format, err := codec.ForName(path)
+		if format == codec.Snappy || format == codec.LZ4 { // the name would promise the usual stream format
+			err = fmt.Errorf("%s is written only as Hadoop's part files; use .gz or .zst", format)
+		}
+		if err != nil {
+			return nil, named(path, err)
+		}
+		opts.Compression = string(format)
+	}
+	buffers, err := stream.NewBuffers(codec.Format(opts.Compression), opts.Memory, opts.Workers)
 	if err != nil {
 		return nil, named(path, err)
 	}
-	buffers, err := stream.NewBuffers(format, opts.Memory, opts.Workers)
-	if err != nil {
-		return nil, named(path, err)
-	}
-	if format != codec.Plain {
-		opts.Size = 0 // there is no telling how small it will be
-	}
-	sink, err := m.createSink(ctx, path, opts.Size)
+	sink, err := m.createSink(ctx, path, opts)
 	if err != nil {
 		return nil, named(path, err)
 	}
 	return newOutput(ctx, path, sink, buffers), nil
 }
 
-func (m Mounts) createSink(ctx context.Context, path string, size int64) (sink, error) {
+func (m Mounts) createSink(ctx context.Context, path string, opts WriteOptions) (sink, error) {
 	t, err := m.locateTarget(ctx, path)
 	switch {
 	case err != nil:
@@ -77,7 +93,7 @@ func (m Mounts) createSink(ctx context.Context, path string, size int64) (sink, 
 			return nil, err
 		}
 	}
-	if err := checkSpace(t.disk, parent(t.path), size); err != nil {
+	if err := opts.checkSpace(t); err != nil {
 		return nil, err
 	}
 	return newDraft(t)

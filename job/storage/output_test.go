@@ -137,6 +137,7 @@ func TestCreateRefuses(t *testing.T) {
 		"dir":         "dir: is a folder",
 		"new/":        "new/: is a folder",
 		"out.bz2":     "out.bz2: .bz2 files can be read but not written",
+		"out.lz4":     "only as Hadoop's part files",
 		"out.parquet": ".parquet files are not supported",
 		"big":         "big: not enough space: about 2.0 MiB is needed, and 1.0 MiB is free",
 	} {

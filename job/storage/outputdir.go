@@ -27,8 +27,9 @@ func isResultFile(entry fs.DirEntry) bool {
 	if strings.HasPrefix(name, ".") && strings.HasSuffix(name, ".crc") { // Hadoop's local checksums
 		name = strings.TrimSuffix(name[1:], ".crc")
 	}
-	number, isPart := strings.CutPrefix(name, partPrefix)
-	isPart = isPart && len(number) >= 5 && strings.Trim(number, "0123456789") == ""
+	format, _ := codec.ForName(name)
+	number, isPart := strings.CutPrefix(strings.TrimSuffix(name, string(format)), partPrefix)
+	isPart = isPart && len(number) >= 5 && isDigits(number)
 	return entry.Type().IsRegular() && (isPart || name == successName)
 }
 
@@ -54,6 +55,7 @@ func (m Mounts) CreateDir(ctx context.Context, path string, overwrite bool, opts
 	if err != nil {
 		return nil, named(path, err)
 	}
+	t.compression = opts.Compression
 	d := &OutputDir{ctx: ctx, target: t, overwrite: overwrite}
 	if err := d.stage(opts); err != nil {
 		d.Abort()
@@ -64,7 +66,7 @@ func (m Mounts) CreateDir(ctx context.Context, path string, overwrite bool, opts
 
 func (d *OutputDir) stage(opts WriteOptions) (err error) {
 	t := d.target
-	if d.buffers, err = stream.NewBuffers(codec.Plain, opts.Memory, opts.Workers); err != nil {
+	if d.buffers, err = stream.NewBuffers(codec.Format(opts.Compression), opts.Memory, opts.Workers); err != nil {
 		return err
 	}
 	if err := d.recoverEarlier(); err != nil {
@@ -78,7 +80,7 @@ func (d *OutputDir) stage(opts WriteOptions) (err error) {
 		return err
 	}
 	t.reclaim()
-	if err := checkSpace(t.disk, parent(t.path), opts.Size); err != nil {
+	if err := opts.checkSpace(t); err != nil {
 		return err
 	}
 	d.staged = t.newStagingName()
@@ -135,19 +137,21 @@ func (d *OutputDir) makeParent(dir string) error {
 }
 
 // Part starts part file i, which must be closed before the next is started.
-func (d *OutputDir) Part(i int) (io.WriteCloser, error) { return d.create(partName(i)) }
+func (d *OutputDir) Part(i int) (io.WriteCloser, error) {
+	return d.create(partName(i)+d.target.compression, d.buffers)
+}
 
 // Adopt moves a finished file in as part i. Its path, without scheme or host,
 // is on the folder's own file system.
 func (d *OutputDir) Adopt(i int, path string) error {
 	if d.err == nil {
-		err := d.target.disk.Rename(path, join(d.staged, partName(i)))
-		d.err = named(join(d.target.name, partName(i)), err)
+		name := partName(i) + d.target.compression
+		d.err = named(join(d.target.name, name), d.target.disk.Rename(path, join(d.staged, name)))
 	}
 	return d.err
 }
 
-func (d *OutputDir) create(name string) (io.WriteCloser, error) {
+func (d *OutputDir) create(name string, buffers *stream.Buffers) (io.WriteCloser, error) {
 	if d.err == nil && d.open != nil {
 		d.err = named(d.open.name, errors.New("was not closed"))
 	}
@@ -160,7 +164,7 @@ func (d *OutputDir) create(name string) (io.WriteCloser, error) {
 		d.err = named(shown, err)
 		return nil, d.err
 	}
-	d.open = newOutput(d.ctx, shown, &fileSink{NewFile: file}, d.buffers)
+	d.open = newOutput(d.ctx, shown, &fileSink{NewFile: file}, buffers)
 	return part{d.open, d}, nil
 }
 
@@ -182,7 +186,7 @@ func (p part) Close() error {
 // aborted.
 func (d *OutputDir) Commit() error {
 	defer d.Abort()
-	success, err := d.create(successName)
+	success, err := d.create(successName, stream.SmallBuffers())
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,10 @@ package storage_test
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 	"testing"
 
 	"github.com/onesort/onesort/job/storage"
@@ -14,13 +16,18 @@ func stageDir(t *testing.T, m storage.Mounts, path string, overwrite bool, parts
 	t.Helper()
 	dir, err := m.CreateDir(t.Context(), path, overwrite, storage.WriteOptions{})
 	check(t, err)
+	writeParts(t, dir, parts)
+	return dir
+}
+
+func writeParts(t *testing.T, dir *storage.OutputDir, parts []string) {
+	t.Helper()
 	for i, text := range parts {
 		part, err := dir.Part(i)
 		check(t, err)
 		_, err = io.WriteString(part, text)
 		check(t, cmp.Or(err, part.Close()))
 	}
-	return dir
 }
 
 func TestOutputDir(t *testing.T) {
@@ -107,4 +114,28 @@ func TestNextRunRestoresAResultLostInMidSwap(t *testing.T) {
 	wantError(t, stageDir(t, storage.Mounts{Local: dying}, "out", true, "1").Commit(), "out: ")
 	stageDir(t, local, "out", true).Abort()
 	wantFiles(t, earlier)
+}
+
+func TestCompressedParts(t *testing.T) {
+	t.Chdir(t.TempDir())
+	texts := []string{strings.Repeat(visits(7000), 100), "", "a\t1\n"}
+	for _, suffix := range []string{".gz", ".zst", ".deflate", ".snappy", ".lz4"} { // each replaces the one before
+		for _, memory := range []int64{1 << 20, 0} {
+			dir, err := local.CreateDir(t.Context(), "out", true, storage.WriteOptions{Compression: suffix, Memory: memory})
+			check(t, err)
+			writeParts(t, dir, texts)
+			check(t, dir.Commit())
+			for i, text := range texts {
+				in := listOne(t, fmt.Sprint("out/part-r-0000", i, suffix), nil)
+				if got, err := readAll(t, in); err != nil || got != text || in.Size > int64(len(text)*9/10+50) {
+					t.Errorf("%s: %d bytes are stored as %d, and read as %d, %v", in.Name, len(text), in.Size, len(got), err)
+				}
+			}
+			if all := storagetest.Snapshot(t); len(all) != len(texts)+1 || all["out/_SUCCESS"] != "" {
+				t.Errorf("%s: got %.20q", suffix, all)
+			}
+		}
+	}
+	_, err := local.Find(t.Context(), []string{"*/*.lz4"}, storage.ListOptions{Result: "new/", Compression: ".lz4"})
+	wantError(t, err, "would be read")
 }

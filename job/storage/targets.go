@@ -21,9 +21,10 @@ type target struct {
 	name  string      // as the user gave it
 	old   fs.FileInfo // what is there now, or nil
 
-	folder   bool
-	direct   bool // a device, a pipe or an open descriptor: written to, not replaced
-	isResult bool // it may replace an input
+	folder      bool
+	compression string // the suffix of a folder's parts
+	direct      bool   // a device, a pipe or an open descriptor: written to, not replaced
+	isResult    bool   // it may replace an input
 }
 
 func (m Mounts) locateTarget(ctx context.Context, name string) (target, error) {
@@ -74,7 +75,7 @@ func (m Mounts) locateTargets(ctx context.Context, opts ListOptions) (all target
 	} else if f, ok := cmp.Or[io.Writer](opts.Stdout, os.Stdout).(*os.File); ok && opts.BadRows != "" {
 		result.old, err = f.Stat()
 	}
-	result.isResult = true
+	result.isResult, result.compression = true, opts.Compression
 	if err != nil || opts.BadRows == "" {
 		return targets{result}, named(cmp.Or(opts.Result, "stdout"), err)
 	}
@@ -144,7 +145,7 @@ func (all targets) checkReach(input, base place, pattern string) error {
 			continue
 		}
 		if t.folder {
-			names = append(names, partName(0))
+			names = append(names, partName(0)+t.compression)
 		}
 		if reaches(pattern, names) {
 			return fmt.Errorf("%s would be read as part of the input %s next time; "+
