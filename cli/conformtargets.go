@@ -2,13 +2,13 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/onesort/onesort/conformance"
-	"github.com/onesort/onesort/job"
 	"github.com/onesort/onesort/peers"
 )
 
@@ -21,7 +21,7 @@ type conformTargets struct {
 
 func (c *conformTargets) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&c.names, "engine", nil, "an engine or a shipped peer, by `NAME` (repeatable; default the three engines)")
+	flags.StringSliceVar(&c.names, "engine", nil, "an engine or a shipped peer, by `NAME` (repeatable; default every engine)")
 	flags.StringArrayVar(&c.files, "engine-file", nil, "the program that `FILE.toml` describes (repeatable)")
 	flags.StringArrayVar(&c.commands, "exec", nil, "a shell `COMMAND` that sorts $IN into $OUT (repeatable)")
 	addChoice(cmd, &c.anyTies, "ties", "stable|any", "the order of equal keys that outside programs are held to", false, true)
@@ -30,10 +30,8 @@ func (c *conformTargets) addFlags(cmd *cobra.Command) {
 	}) // the flag exists
 }
 
-func conformNames() (names []string) {
-	for _, e := range job.Engines() {
-		names = append(names, e.Name())
-	}
+func conformNames() []string {
+	names := engineNames()
 	for _, p := range peers.Shipped() {
 		names = append(names, p.Name)
 	}
@@ -43,10 +41,10 @@ func conformNames() (names []string) {
 func (c *conformTargets) targets() (targets []conformance.Target, err error) {
 	names := c.names
 	if len(c.names)+len(c.files)+len(c.commands) == 0 {
-		names = conformNames()[:len(job.Engines())]
+		names = engineNames()
 	}
 	for _, name := range names {
-		if e, _ := job.EngineNamed(name); e != nil {
+		if e := engineNamed(name); e != nil {
 			targets = append(targets, conformance.Target{Engine: e, Version: buildVersion(), Command: c.rerun("--engine", name)})
 		} else if p, ok := peers.Named(name); ok {
 			targets = append(targets, c.program(p, "--engine", name))
@@ -79,7 +77,7 @@ func (c *conformTargets) program(p peers.Program, flag, value string) conformanc
 }
 
 func (c *conformTargets) rerun(flag, value string) string {
-	command := "onesort conform " + flag + " " + shellquote.Join(value)
+	command := shellquote.Join(os.Args[0], "conform", flag, value)
 	if c.anyTies {
 		command += " --ties any"
 	}

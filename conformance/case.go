@@ -62,12 +62,12 @@ func loadCases(fsys fs.FS) ([]*jobCase, error) {
 	if fsys == nil {
 		fsys, _ = fs.Sub(embedded, "cases") // fails only on an invalid name
 	}
-	paths, err := fs.Glob(fsys, "*/*"+caseSuffix)
+	names, err := fs.Glob(fsys, "*/*"+caseSuffix)
 	if err != nil {
 		return nil, err
 	}
 	var cases []*jobCase
-	for _, path := range paths {
+	for _, path := range names {
 		text, err := fs.ReadFile(fsys, path)
 		if err != nil {
 			return nil, err
@@ -99,8 +99,13 @@ func parseCase(name, text string) (*jobCase, error) {
 			return nil, fmt.Errorf("%s: %w", section.Name, err)
 		}
 	}
-	if c.job, c.flagErr = parseFlags(c.flags); c.flagErr != nil && c.fails == nil {
+	if c.job, c.flagErr = job.ParseArgs(strings.Fields(c.flags)); c.flagErr != nil && c.fails == nil {
 		return nil, fmt.Errorf("flags: %w", c.flagErr)
+	}
+	for _, path := range paths(&c.job) {
+		if !filepath.IsLocal(*path) {
+			return nil, fmt.Errorf("flags: %s is outside the case's folder", *path)
+		}
 	}
 	c.fillDefaults()
 	return c, nil

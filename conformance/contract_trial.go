@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/job"
 )
 
 var errInjected = errors.New("a failure made by the suite")
@@ -94,12 +93,7 @@ func (t *trial) verify(sortErr error) *Fault {
 	if fault != nil {
 		return t.explain(fault)
 	}
-	rows, _ := referenceRows(t.input, job.Job{KeyType: t.opts.KeyType, Reverse: t.opts.Reverse}) // only sums fail
-	sorted := make([]pair, len(rows))
-	for i, r := range rows {
-		sorted[i] = pair{r.key, r.text[len(r.key)+1 : len(r.text)-1]}
-	}
-	want, got := t.applyHints(sorted), t.applyHints(output)
+	want, got := t.applyHints(t.sortedInput()), t.applyHints(output)
 	if slices.Equal(want, got) {
 		return nil
 	}
@@ -107,6 +101,18 @@ func (t *trial) verify(sortErr error) *Fault {
 		return t.explain(faultf(KeptBatch, "the output holds what the source put in a batch after lending it"))
 	}
 	return t.explain(judgePairs(want, got))
+}
+
+// sortedInput is the right output, by the standard library's stable sort.
+func (t *trial) sortedInput() []pair {
+	records := make([]engines.Record, len(t.input))
+	for i, p := range t.input {
+		records[i] = p.record(t.opts.KeyType)
+	}
+	slices.SortStableFunc(records, t.opts.Compare)
+	b := engines.Batch{KeyType: t.opts.KeyType}
+	b.Append(records...)
+	return pairsOf(&b)
 }
 
 // applyHints does what the job does after the engine.

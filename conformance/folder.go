@@ -52,16 +52,18 @@ func readFiles(dir string) ([]file, error) {
 // jobIn returns the case's job with its files in one folder and its spills in another.
 func (c *jobCase) jobIn(dir, temp string) job.Job {
 	j := c.job
-	j.Spill.Dir = temp
-	j.Inputs = slices.Clone(j.Inputs)
-	paths := []*string{&j.Output, &j.OutputDir, &j.BadRows}
-	for i := range j.Inputs {
-		paths = append(paths, &j.Inputs[i])
-	}
-	for _, path := range paths {
-		if *path != "" {
-			*path = filepath.Join(dir, *path)
-		}
+	j.Spill.Dir, j.Inputs = temp, slices.Clone(j.Inputs)
+	for _, path := range paths(&j) {
+		*path = filepath.Join(dir, *path)
 	}
 	return j
+}
+
+// paths returns the inputs and outputs that j names.
+func paths(j *job.Job) []*string {
+	all := []*string{&j.Output, &j.OutputDir, &j.BadRows}
+	for i := range j.Inputs {
+		all = append(all, &j.Inputs[i])
+	}
+	return slices.DeleteFunc(all, func(path *string) bool { return *path == "" })
 }

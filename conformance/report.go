@@ -49,8 +49,8 @@ const (
 	Skipped Status = "skipped" // needs a feature that the engine does not declare
 )
 
-// Group returns the part of the case's name before the slash.
-func (o Outcome) Group() string {
+// group returns the part of the case's name before the slash.
+func (o Outcome) group() string {
 	group, _, _ := strings.Cut(o.Case, "/")
 	return group
 }
@@ -58,27 +58,27 @@ func (o Outcome) Group() string {
 // A Tally counts outcomes by status.
 type Tally struct{ Passed, Failed, Known, Skipped int }
 
-// Ran returns the number of cases that were not skipped.
-func (t Tally) Ran() int { return t.Passed + t.Failed + t.Known }
+// ran returns the number of cases that were not skipped.
+func (t Tally) ran() int { return t.Passed + t.Failed + t.Known }
 
 // String returns a table cell such as "12/12", "9/10 (1 known)" or "-".
 func (t Tally) String() string {
 	switch {
-	case t.Ran() == 0:
+	case t.ran() == 0:
 		return "-"
 	case t.Failed > 0:
-		return fmt.Sprintf("%d/%d FAIL", t.Passed, t.Ran())
+		return fmt.Sprintf("%d/%d FAIL", t.Passed, t.ran())
 	case t.Known > 0:
-		return fmt.Sprintf("%d/%d (%d known)", t.Passed, t.Ran(), t.Known)
+		return fmt.Sprintf("%d/%d (%d known)", t.Passed, t.ran(), t.Known)
 	}
-	return fmt.Sprintf("%d/%d", t.Passed, t.Ran())
+	return fmt.Sprintf("%d/%d", t.Passed, t.ran())
 }
 
 // Tally counts the outcomes in a group, or all of them if group is empty.
 func (r Result) Tally(group string) Tally {
 	count := map[Status]int{}
 	for _, o := range r.Cases {
-		if group == "" || o.Group() == group {
+		if group == "" || o.group() == group {
 			count[o.Status]++
 		}
 	}
@@ -88,7 +88,7 @@ func (r Result) Tally(group string) Tally {
 // OK reports whether the engine ran at least one case and nothing failed.
 func (r Result) OK() bool {
 	t := r.Tally("")
-	return t.Ran() > 0 && t.Failed == 0 && len(r.Problems) == 0
+	return t.ran() > 0 && t.Failed == 0 && len(r.Problems) == 0
 }
 
 // Verdict returns "pass", "FAIL" or "missing".
@@ -112,7 +112,7 @@ func (r *Report) Groups() []string {
 	var groups []string
 	for _, result := range r.Results {
 		for _, o := range result.Cases {
-			groups = append(groups, o.Group())
+			groups = append(groups, o.group())
 		}
 	}
 	slices.Sort(groups)

@@ -86,25 +86,27 @@ func (s Suite) Run(ctx context.Context, targets ...Target) (*Report, error) {
 	defer os.RemoveAll(dir)
 
 	report := &Report{Format: reportFormat, Suite: Version, Results: make([]Result, len(targets))}
-	var candidates []*candidate
+	runners := map[*Result]runner{}
 	for i, t := range targets {
-		c := &candidate{runner: runner{t, dir, cmp.Or(s.Timeout, DefaultTimeout)}, result: &report.Results[i]}
-		if c.introduce(ctx, all) {
-			c.result.Cases = make([]Outcome, len(entries))
-			candidates = append(candidates, c)
+		if report.Results[i] = t.newResult(ctx, all); report.Results[i].Missing == "" {
+			report.Results[i].Cases = make([]Outcome, len(entries))
+			runners[&report.Results[i]] = runner{t, dir, cmp.Or(s.Timeout, DefaultTimeout)}
 		}
 	}
-	if err := s.runAll(ctx, entries, candidates); err != nil {
+	if err := s.runAll(ctx, entries, runners); err != nil {
 		return nil, err
 	}
-	for _, c := range candidates {
-		c.conclude(ctx, entries)
+	for result, r := range runners {
+		if result.Tally("").ran() == 0 {
+			result.Problems = append(result.Problems, "no case ran: each needs a feature that it does not declare")
+		}
+		r.explainFailures(ctx, entries, result.Cases)
 	}
 	return report, ctx.Err()
 }
 
 // runAll goes case by case, so that each input is generated once.
-func (s Suite) runAll(ctx context.Context, entries []entry, candidates []*candidate) error {
+func (s Suite) runAll(ctx context.Context, entries []entry, runners map[*Result]runner) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(cmp.Or(max(s.Parallel, 0), min(runtime.GOMAXPROCS(0), 4)))
 	var mu sync.Mutex
@@ -112,8 +114,8 @@ func (s Suite) runAll(ctx context.Context, entries []entry, candidates []*candid
 	for i, e := range entries {
 		group.Go(func() (err error) {
 			input := sync.OnceValues(e.job.generated)
-			for _, c := range candidates {
-				if c.result.Cases[i], err = c.attempt(ctx, e, input); err != nil {
+			for result, r := range runners {
+				if result.Cases[i], err = r.outcome(ctx, e, input); err != nil {
 					return fmt.Errorf("%s: %w", e.name, err)
 				}
 			}
@@ -128,44 +130,33 @@ func (s Suite) runAll(ctx context.Context, entries []entry, candidates []*candid
 	return group.Wait()
 }
 
-// A candidate is a target in the course of a run.
-type candidate struct {
-	runner
-	result *Result
-}
-
-// introduce starts the result, and reports whether the target can be run.
-func (c *candidate) introduce(ctx context.Context, all []entry) bool {
-	*c.result = Result{Engine: c.name(), Version: c.Version, AnyTies: c.anyTies(), Cases: []Outcome{}}
-	if c.Engine != nil {
-		return true
+// newResult returns the result before any case has run.
+func (t Target) newResult(ctx context.Context, all []entry) Result {
+	result := Result{Engine: t.name(), Version: t.Version, AnyTies: t.anyTies(), Cases: []Outcome{}}
+	if t.Engine != nil {
+		return result
 	}
-	ctx, cancel := context.WithTimeout(ctx, max(c.timeout, DefaultTimeout))
+	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout)
 	defer cancel()
 	var err error
-	if c.result.Version, err = c.Program.Version(ctx); err != nil {
-		c.result.Missing = err.Error()
-		return false
+	if result.Version, err = t.Program.Version(ctx); err != nil {
+		result.Missing = err.Error()
+		return result
 	}
-	for _, known := range c.Program.KnownFailures {
-		applies := func(e entry) bool { return known.Pattern.MatchString(e.name) && c.skips(e.needs) == "" }
-		if !slices.ContainsFunc(all, applies) {
-			c.problem("the known failure %q matches no case within its features", known.Pattern)
+	for _, known := range t.Program.KnownFailures {
+		if !slices.ContainsFunc(all, func(e entry) bool { return known.Pattern.MatchString(e.name) && t.skips(e.needs) == "" }) {
+			result.Problems = append(result.Problems, fmt.Sprintf("the known failure %q matches no case within its features", known.Pattern))
 		}
 	}
-	return true
+	return result
 }
 
-func (c *candidate) problem(format string, args ...any) {
-	c.result.Problems = append(c.result.Problems, fmt.Sprintf(format, args...))
-}
-
-func (c *candidate) attempt(ctx context.Context, e entry, input func() (*jobCase, error)) (Outcome, error) {
-	if reason := c.skips(e.needs); reason != "" || ctx.Err() != nil {
+func (r runner) outcome(ctx context.Context, e entry, input func() (*jobCase, error)) (Outcome, error) {
+	if reason := r.skips(e.needs); reason != "" || ctx.Err() != nil {
 		return Outcome{Case: e.name, Status: Skipped, Reason: reason}, ctx.Err()
 	}
-	fault, err := c.fault(ctx, e, input)
-	o := Outcome{Case: e.name, Status: Failed, Reason: c.knownFailure(e.name), Fault: fault}
+	fault, err := r.fault(ctx, e, input)
+	o := Outcome{Case: e.name, Status: Failed, Reason: r.knownFailure(e.name), Fault: fault}
 	switch {
 	case fault == nil && o.Reason == "":
 		o.Status = Passed
@@ -188,20 +179,17 @@ func (r runner) fault(ctx context.Context, e entry, input func() (*jobCase, erro
 	return r.job(ctx, c)
 }
 
-// conclude makes the faults easy to follow up.
-func (c *candidate) conclude(ctx context.Context, entries []entry) {
-	if c.result.Tally("").Ran() == 0 {
-		c.problem("no case ran: each needs a feature that it does not declare")
-	}
+// explainFailures makes the faults easy to follow up.
+func (r runner) explainFailures(ctx context.Context, entries []entry, outcomes []Outcome) {
 	shrunk := 0
-	for i, o := range c.result.Cases {
+	for i, o := range outcomes {
 		if o.Status != Failed {
 			continue
 		}
-		if c.Command != "" {
-			o.Fault.Rerun = fmt.Sprintf("%s --run '^%s$'", c.Command, regexp.QuoteMeta(o.Case))
+		if r.Command != "" {
+			o.Fault.Rerun = fmt.Sprintf("%s --run '^%s$'", r.Command, regexp.QuoteMeta(o.Case))
 		}
-		if shrunk < shrinkFaults && c.shrink(ctx, entries[i].job, o.Fault) {
+		if shrunk < shrinkFaults && r.shrink(ctx, entries[i].job, o.Fault) {
 			shrunk++
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -143,18 +145,31 @@ func TestTestingNothingIsNoPass(t *testing.T) {
 
 func TestHungProgramIsStoppedWithItsChildren(t *testing.T) {
 	t.Parallel()
-	pulse := filepath.Join(t.TempDir(), "pulse")
-	target := program(t, `(while echo >> "$PULSE"; do sleep 0.01; done) & wait`)
-	target.Program.Env = []string{"PULSE=" + pulse}
-	report := run(t, Suite{Match: only("core/one-row"), Timeout: 300 * time.Millisecond}, target)
-	if fault := report.Results[0].Cases[0].Fault; fault == nil || fault.Property != Hang {
-		t.Fatalf("got %v, want a hang", fault)
+	target := program(t, `(echo started; sleep 600) > "$FIFO" & wait`)
+	path := filepath.Join(t.TempDir(), "fifo")
+	target.Program.Env = []string{"FIFO=" + path}
+	if err := exec.Command("mkfifo", path).Run(); err != nil {
+		t.Fatal(err)
 	}
-	_ = os.Remove(pulse)
-	time.Sleep(100 * time.Millisecond)
-	if _, err := os.Stat(pulse); err == nil {
-		t.Error("the child is still running")
+	fifo, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		t.Fatal(err)
 	}
+	defer fifo.Close()
+	// On a busy machine the timeout may come before the child starts, which proves nothing.
+	for timeout := 200 * time.Millisecond; timeout < time.Minute; timeout *= 4 {
+		report := run(t, Suite{Match: only("core/one-row"), Timeout: timeout}, target)
+		if fault := report.Results[0].Cases[0].Fault; fault == nil || fault.Property != Hang {
+			t.Fatalf("got %v, want a hang", fault)
+		}
+		_ = fifo.SetReadDeadline(time.Now().Add(time.Minute))
+		if said, err := io.ReadAll(fifo); err != nil { // the FIFO ends when the child does
+			t.Fatalf("the child is still running: %v", err)
+		} else if len(said) > 0 {
+			return
+		}
+	}
+	t.Error("the child never started")
 }
 
 func TestCancelledRunGivesNoVerdict(t *testing.T) {

@@ -5,27 +5,29 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
+
+	"github.com/onesort/onesort/internal/table"
 )
 
 // table has a row for each case group and a column for each engine.
-func (r *Report) table() [][]string {
-	var rows [][]string
-	add := func(label string, cell func(Result) string) {
-		row := []string{label}
-		for _, result := range r.Results {
-			row = append(row, cell(result))
-		}
-		rows = append(rows, row)
+func (r *Report) table() *table.Table {
+	t := table.New("group")
+	for _, result := range r.Results {
+		t.Left(result.Engine)
 	}
-	add("group", func(r Result) string { return r.Engine })
+	add := func(label string, cell func(Result) string) {
+		row := t.Add(label)
+		for i, result := range r.Results {
+			row.Cells[i+1] = cell(result)
+		}
+	}
 	for _, group := range r.Groups() {
 		add(group, func(r Result) string { return r.Tally(group).String() })
 	}
 	add("all", func(r Result) string { return r.Tally("").String() })
 	add("skipped", func(r Result) string { return fmt.Sprint(r.Tally("").Skipped) })
 	add("verdict", Result.Verdict)
-	return rows
+	return t
 }
 
 // terms names what a verdict on the engine holds for.
@@ -57,12 +59,7 @@ func (r *Report) WriteText(w io.Writer) error {
 			fmt.Fprintf(&b, "FAIL %s: %s\n\n", result.Engine, problem)
 		}
 	}
-	columns := tabwriter.NewWriter(&b, 0, 0, 3, ' ', 0)
-	for _, row := range r.table() {
-		fmt.Fprintln(columns, strings.Join(row, "\t"))
-	}
-	_ = columns.Flush() // a Builder cannot fail
-	b.WriteString("\n")
+	fmt.Fprintln(&b, r.table().Text())
 	for _, result := range r.Results {
 		fmt.Fprintf(&b, "%s: %s\n", result.Engine, result.terms())
 	}
@@ -73,34 +70,26 @@ func (r *Report) WriteText(w io.Writer) error {
 
 // WriteMarkdown writes the table, the versions, and the cases that did not pass.
 func (r *Report) WriteMarkdown(w io.Writer) error {
-	var b strings.Builder
-	fmt.Fprintf(&b, "# Conformance\n\n%s. A cell is cases passed of cases run. A program skips\n"+
-		"the cases that need a feature which it does not declare.\n", r.verdict())
-	markdownTable(&b, r.table())
-
-	versions := [][]string{{"engine", "version"}}
-	failures := [][]string{{"engine", "status", "cases", "reason"}}
+	versions, failures := table.New("engine", "version"), table.New("engine", "status", "cases", "reason")
 	for _, result := range r.Results {
-		versions = append(versions, []string{result.Engine, result.terms()})
-		failures = append(failures, result.failureRows()...)
+		versions.Add(result.Engine, result.terms())
+		result.addFailures(failures)
 	}
-	b.WriteString("\n## Versions\n")
-	markdownTable(&b, versions)
-	if len(failures) > 1 {
-		b.WriteString("\n## Cases not passed\n")
-		markdownTable(&b, failures)
+	text := fmt.Sprintf("# Conformance\n\n%s. A cell is cases passed of cases run. A program skips\n"+
+		"the cases that need a feature which it does not declare.\n\n%s\n## Versions\n\n%s", r.verdict(), r.table().Markdown(), versions.Markdown())
+	if len(failures.Rows) > 0 {
+		text += "\n## Cases not passed\n\n" + failures.Markdown()
 	}
-	_, err := io.WriteString(w, b.String())
+	_, err := io.WriteString(w, text)
 	return err
 }
 
-// failureRows has one row for all the cases that fail for one reason.
-func (r Result) failureRows() [][]string {
-	var rows [][]string
+// addFailures adds one row for all the cases that fail for one reason.
+func (r Result) addFailures(t *table.Table) {
 	for _, problem := range r.Problems {
-		rows = append(rows, []string{r.Engine, string(Failed), "", problem})
+		t.Add(r.Engine, string(Failed), "", problem)
 	}
-	rowFor := map[string][]string{}
+	cellsFor := map[string][]string{}
 	for _, o := range r.Cases {
 		reason := o.Reason
 		if o.Status == Failed {
@@ -108,26 +97,10 @@ func (r Result) failureRows() [][]string {
 		} else if o.Status != Known {
 			continue
 		}
-		if row := rowFor[reason]; row != nil {
-			row[2] += ", " + o.Case
-			continue
-		}
-		rowFor[reason] = []string{r.Engine, string(o.Status), o.Case, reason}
-		rows = append(rows, rowFor[reason])
-	}
-	return rows
-}
-
-func markdownTable(b *strings.Builder, rows [][]string) {
-	plain := strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", "&lt;", "[", `\[`, "*", `\*`, "`", "\\`", "\n", " ")
-	b.WriteString("\n")
-	for i, row := range rows {
-		for _, cell := range row {
-			b.WriteString("| " + plain.Replace(cell) + " ")
-		}
-		b.WriteString("|\n")
-		if i == 0 {
-			b.WriteString(strings.Repeat("|---", len(row)) + "|\n")
+		if cells := cellsFor[reason]; cells != nil {
+			cells[2] += ", " + o.Case
+		} else {
+			cellsFor[reason] = t.Add(r.Engine, string(o.Status), o.Case, reason).Cells
 		}
 	}
 }
