@@ -370,11 +370,11 @@ func TestBrokenEnginesAreCaught(t *testing.T) {
 	for _, b := range slices.Concat(wrongOrder(), wrongTies(), wrongRows(), brokenContracts(release)) {
 		t.Run(b.flaw, func(t *testing.T) {
 			t.Parallel()
-			e := entries[slices.IndexFunc(entries, func(e entry) bool { return e.name == b.caughtBy })]
+			e := entries[slices.IndexFunc(entries, func(e entry) bool { return e.Name == b.caughtBy })]
 			if testing.Short() && e.job != nil && e.job.recipe != nil {
 				t.Skip("large input")
 			}
-			r := runner{Target{Engine: b.engine}, t.TempDir(), DefaultTimeout}
+			r := runner{Target{Engine: b.engine}, t.TempDir(), DefaultTimeout, ""}
 			if b.want == Hang {
 				r.timeout = 500 * time.Millisecond
 			}

@@ -45,6 +45,7 @@ type jobCase struct {
 
 	want        []file
 	fingerprint string   // stands in for a long want
+	badRows     string   // the rows to set aside, each after "FILE:LINE<TAB>"
 	fails       []string // if any, the job must fail and its message hold these
 	counters    []string // what the external engine must count, such as "Spills>=8"
 
@@ -126,6 +127,9 @@ func (c *jobCase) fillDefaults() {
 	if c.fails != nil {
 		c.needs = append(c.needs, peers.Errors)
 	}
+	if compressionOf(c.job.Output) != "" {
+		c.needs = append(c.needs, peers.Compressed)
+	}
 	slices.Sort(c.needs)
 	c.needs = slices.Compact(c.needs)
 }
@@ -186,6 +190,8 @@ func (c *jobCase) parseSection(section txtar.File) error {
 		c.clean = &data
 	case "heading":
 		c.heading = data
+	case "want-bad-rows":
+		c.badRows = data
 	case "want":
 		c.want = append(c.want, file{part, data})
 	case "hadoop":

@@ -10,4 +10,4 @@
 package conformance
 
 // Version names this set of cases. It rises when a case is added or changed.
-const Version = "1"
+const Version = "2"

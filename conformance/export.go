@@ -2,74 +2,138 @@ package conformance
 
 import (
 	"bytes"
+	_ "embed"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 
-	"github.com/onesort/onesort/peers"
+	"github.com/onesort/onesort/job"
 )
 
-// An exportedCase is the file case.json beside a case's inputs and golden.
-type exportedCase struct {
-	Suite  string          `json:"suite"`
-	Why    string          `json:"why"`
-	Needs  []peers.Feature `json:"needs,omitempty"`
-	Inputs []string        `json:"inputs"`
-	Flags  string          `json:"flags,omitempty"`
-	Fails  bool            `json:"fails,omitempty"`
+// exportReadme defines the export for its readers. The types below must keep to it.
+//
+//go:embed export.md
+var exportReadme string
+
+// exportFormat rises when a reader of the last format could misread an export.
+const exportFormat = 1
+
+type manifest struct {
+	Format int            `json:"format"`
+	Suite  string         `json:"suite"`
+	Cases  []exportedCase `json:"cases"`
 }
 
-// Export writes each case to a new folder dir/GROUP/NAME as plain files: its
-// inputs, its golden as "want", and case.json. It returns how many it wrote.
+// An exportedCase is an entry of the manifest, and the file case.json.
+type exportedCase struct {
+	Suite string `json:"suite"`
+	Case
+
+	Files   []string       `json:"files"`
+	Inputs  []string       `json:"inputs"`
+	Flags   string         `json:"flags"`
+	Options map[string]any `json:"options"`
+	Hints   map[string]any `json:"hints"`
+
+	Output      string `json:"output"`
+	Parts       int    `json:"parts,omitempty"`
+	Compression string `json:"compression,omitempty"`
+	Fails       bool   `json:"fails"`
+}
+
+// Export writes the cases to a new folder as plain files, with a README that
+// lets a program in any language run them. It returns how many it wrote.
 func (s Suite) Export(dir string) (int, error) {
-	entries, err := s.entries()
+	entries, err := s.selected()
 	if err != nil {
-		return 0, err
-	}
-	if entries, err = s.selected(entries); err != nil {
 		return 0, err
 	}
 	if existing, _ := os.ReadDir(dir); len(existing) > 0 {
 		return 0, fmt.Errorf("cannot export to %s: it is not empty", dir)
 	}
-	written := 0
+	m := manifest{Format: exportFormat, Suite: Version, Cases: []exportedCase{}}
 	for _, e := range entries {
-		if e.job == nil {
+		if e.job == nil || e.job.flagErr != nil { // it tests a Go interface, or onesort's own flags
 			continue
 		}
-		files, err := e.job.export()
+		about, err := e.job.export(filepath.Join(dir, e.Name))
 		if err != nil {
-			return written, fmt.Errorf("%s: %w", e.name, err)
+			return 0, fmt.Errorf("%s: %w", e.Name, err)
 		}
-		if err := writeFiles(filepath.Join(dir, e.name), files); err != nil {
-			return written, err
-		}
-		written++
+		m.Cases = append(m.Cases, about)
 	}
-	return written, nil
+	return len(m.Cases), writeFiles(dir, []file{{"README.md", exportReadme}, {"manifest.json", jsonText(m)}})
 }
 
-func (c *jobCase) export() ([]file, error) {
+// export writes one case's folder.
+func (c *jobCase) export(dir string) (exportedCase, error) {
 	c, err := c.generated()
 	if err != nil {
-		return nil, err
+		return exportedCase{}, err
 	}
-	var about bytes.Buffer
-	enc := json.NewEncoder(&about)
-	enc.SetIndent("", "  ")
+	about := c.describe()
+	files := append([]file{{"case.json", jsonText(about)}}, c.files...)
+	if c.fails == nil {
+		golden, err := c.golden()
+		if err != nil {
+			return about, err
+		}
+		for _, f := range golden {
+			files = append(files, file{path.Join("want", f.name), f.data})
+		}
+		if c.job.BadRows != "" {
+			files = append(files, file{"want-bad-rows", c.badRows})
+		}
+	}
+	return about, writeFiles(dir, files)
+}
+
+func (c *jobCase) describe() exportedCase {
+	about := exportedCase{
+		Suite: Version, Case: newCase(c.name, c.why, c.needs...),
+		Files: []string{}, Inputs: c.job.Inputs, Flags: c.flags, Options: map[string]any{}, Hints: map[string]any{},
+		Output: c.job.Output, Compression: compressionOf(c.job.Output), Fails: c.fails != nil,
+	}
+	if c.piped() {
+		about.Output = "-"
+	} else if c.job.OutputDir != "" {
+		about.Output, about.Parts = c.job.OutputDir, max(c.job.Partitions, 1)
+	}
+	for _, f := range c.files {
+		about.Files = append(about.Files, f.name)
+	}
+	j := c.job
+	j.Output, j.OutputDir = "", ""
+	for _, o := range j.Options() {
+		values, name, into := o.Values(), o.Flag, about.Options
+		if name == "" {
+			name = o.Settings[0]
+		}
+		if o.Kind == job.Resource {
+			into = about.Hints
+		}
+		switch {
+		case values == nil:
+		case o.Field == "Keys":
+			into[name] = values
+		case o.Field == "Columns":
+			into[name] = j.Columns
+		case o.IsSwitch():
+			into[name] = values[0] == "true"
+		default:
+			into[name] = values[0]
+		}
+	}
+	return about
+}
+
+func jsonText(v any) string {
+	var text bytes.Buffer
+	enc := json.NewEncoder(&text)
+	enc.SetIndent("", " ")
 	enc.SetEscapeHTML(false)
-	if err := enc.Encode(exportedCase{Version, c.why, c.needs, c.job.Inputs, c.flags, c.fails != nil}); err != nil {
-		return nil, err
-	}
-	files := append([]file{{"case.json", about.String()}}, c.files...)
-	if c.fails != nil {
-		return files, nil
-	}
-	golden, err := c.golden()
-	for _, f := range golden {
-		files = append(files, file{path.Join("want", f.name), f.data})
-	}
-	return files, err
+	_ = enc.Encode(v) // this package's types always encode
+	return text.String()
 }

@@ -15,12 +15,14 @@ const (
 	ExtraRows   Property = "extra rows"
 	ChangedRows Property = "changed rows"
 	TieOrder    Property = "tie order"
+	BadRows     Property = "bad rows"  // other rows were set aside than the bad ones
 	Partition   Property = "partition" // a row in the wrong part, or the wrong part files
 )
 
 // Properties of the run.
 const (
-	Refused    Property = "refused"    // failed on good input
+	Refused    Property = "refused"    // reported an error on good input
+	Crashed    Property = "crashed"    // a program ended with a status other than 0 or 2, or by a signal
 	Accepted   Property = "accepted"   // succeeded on bad input
 	Message    Property = "message"    // failed, but not in the way the case asks
 	Leftovers  Property = "leftovers"  // files left behind or left open
@@ -45,7 +47,8 @@ type Fault struct {
 	Detail   string   `json:"detail"`
 	Diff     string   `json:"diff,omitempty"` // around the first differing row
 	Shrunk   *Shrunk  `json:"shrunk,omitempty"`
-	Rerun    string   `json:"rerun,omitempty"` // a command
+	Folder   string   `json:"folder,omitempty"` // holds the whole input, as shrunk, and the right output
+	Rerun    string   `json:"rerun,omitempty"`  // a command
 }
 
 // Shrunk is the smallest input found that breaks the same property.
@@ -69,7 +72,12 @@ func (f *Fault) String() string {
 	}
 	if s := f.Shrunk; s != nil {
 		fmt.Fprintf(&b, "%s:\n%s", strings.TrimSpace(fmt.Sprintf("shrunk to %s %s", count(s.Rows, "row"), s.Flags)), indent(s.Input))
-		fmt.Fprintf(&b, "its output (-want +got):\n%s", indent(s.Diff))
+		if s.Diff != "" {
+			fmt.Fprintf(&b, "its output (-want +got):\n%s", indent(s.Diff))
+		}
+	}
+	if f.Folder != "" {
+		fmt.Fprintf(&b, "whole input and right output: %s\n", f.Folder)
 	}
 	if f.Rerun != "" {
 		fmt.Fprintf(&b, "rerun: %s\n", f.Rerun)

@@ -87,7 +87,7 @@ func TestAnyJobMatchesTheReference(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		run := runner{Target{Engine: drawEngine(t)}, dir, DefaultTimeout}
+		run := runner{Target{Engine: drawEngine(t)}, dir, DefaultTimeout, ""}
 		if fault, err := run.fault(t.Context(), entry{job: c}, c.generated); fault != nil || err != nil {
 			t.Fatalf("%s\n%s%v%v", run.name(), text, fault, err)
 		}

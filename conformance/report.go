@@ -33,10 +33,11 @@ type Result struct {
 
 // An Outcome is how one engine fared on one case.
 type Outcome struct {
-	Case   string `json:"case"` // "group/name"
-	Status Status `json:"status"`
-	Reason string `json:"reason,omitempty"` // why it was skipped, or is known to fail
-	Fault  *Fault `json:"fault,omitempty"`
+	Case     string `json:"case"`               // "group/name"
+	Required bool   `json:"required,omitempty"` // every sorter must pass it
+	Status   Status `json:"status"`
+	Reason   string `json:"reason,omitempty"` // why it was skipped, or is known to fail
+	Fault    *Fault `json:"fault,omitempty"`
 }
 
 // Status is the verdict on one case.
@@ -76,9 +77,13 @@ func (t Tally) String() string {
 
 // Tally counts the outcomes in a group, or all of them if group is empty.
 func (r Result) Tally(group string) Tally {
+	return r.tally(func(o Outcome) bool { return group == "" || o.group() == group })
+}
+
+func (r Result) tally(include func(Outcome) bool) Tally {
 	count := map[Status]int{}
 	for _, o := range r.Cases {
-		if group == "" || o.group() == group {
+		if include(o) {
 			count[o.Status]++
 		}
 	}
@@ -121,10 +126,8 @@ func (r *Report) Groups() []string {
 
 // WriteJSON writes the report in the form that [ReadReport] reads.
 func (r *Report) WriteJSON(w io.Writer) error {
-	enc := json.NewEncoder(w)
-	enc.SetIndent("", " ")
-	enc.SetEscapeHTML(false)
-	return enc.Encode(r)
+	_, err := io.WriteString(w, jsonText(r))
+	return err
 }
 
 // ReadReport reads what "onesort conform --json" wrote.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +18,7 @@ type runner struct {
 	Target
 	dir     string
 	timeout time.Duration
+	keep    string // where the inputs of failures stay; "" for the temporary folder
 }
 
 func (r runner) contract(ctx context.Context, c contractCase) (*Fault, error) {
@@ -33,7 +35,7 @@ func (r runner) contract(ctx context.Context, c contractCase) (*Fault, error) {
 // job runs a case whose input has been generated.
 func (r runner) job(ctx context.Context, c *jobCase) (*Fault, error) {
 	if c.flagErr != nil {
-		return r.checkFailure(c.flagErr, c.fails), nil
+		return r.checkMessage(c.flagErr, c.fails), nil
 	}
 	root, err := os.MkdirTemp(r.dir, "")
 	if err != nil {
@@ -47,12 +49,14 @@ func (r runner) job(ctx context.Context, c *jobCase) (*Fault, error) {
 
 	fault := watch(ctx, r.timeout, func(ctx context.Context) *Fault {
 		switch err := r.runIn(ctx, c, dir, temp); {
+		case r.crashed(err):
+			return faultf(Crashed, "%v", err)
 		case c.fails == nil && err != nil:
 			return faultf(Refused, "%v", err)
 		case c.fails != nil && err == nil:
 			return faultf(Accepted, "the job succeeded, but must fail")
 		case c.fails != nil:
-			return r.checkFailure(err, c.fails)
+			return r.checkMessage(err, c.fails)
 		}
 		return nil
 	})
@@ -72,11 +76,32 @@ func (r runner) job(ctx context.Context, c *jobCase) (*Fault, error) {
 	case c.fails != nil:
 		return c.untouched(after), nil
 	}
-	fault, err = c.verify(after)
-	if fault != nil && fault.Property == TieOrder && r.anyTies() {
-		return nil, err
+	if fault, err = c.verify(after); fault == nil || fault.Property == TieOrder && r.anyTies() {
+		fault = c.verifyBadRows(after, dir)
 	}
 	return fault, err
+}
+
+// badRowEntry matches the start of an entry, "FILE:LINE: cause<TAB>".
+var badRowEntry = regexp.MustCompile(`(?m)^([^\t\n]*?:\d+): [^\t\n]*\t`)
+
+func (c *jobCase) verifyBadRows(after []file, dir string) *Fault {
+	if c.job.BadRows == "" {
+		return nil
+	}
+	text, _ := content(after, c.job.BadRows) // with no bad rows, the file need not exist
+	got := badRowEntry.ReplaceAllString(strings.ReplaceAll(text, dir+string(filepath.Separator), ""), "$1\t")
+	if got != c.badRows {
+		return faultf(BadRows, "without its causes, %s holds %q, want %q", c.job.BadRows, got, c.badRows)
+	}
+	return nil
+}
+
+func content(files []file, name string) (string, bool) {
+	if i := slices.IndexFunc(files, func(f file) bool { return f.name == name }); i >= 0 {
+		return files[i].data, true
+	}
+	return "", false
 }
 
 func (r runner) runIn(ctx context.Context, c *jobCase, dir, temp string) error {
@@ -149,11 +174,15 @@ func (c *jobCase) verify(after []file) (*Fault, error) {
 // output picks the job's output from the files in its folder.
 func (c *jobCase) output(after []file) ([]file, *Fault) {
 	if c.job.OutputDir == "" {
-		i := slices.IndexFunc(after, func(f file) bool { return f.name == c.job.Output })
-		if i < 0 {
+		data, ok := content(after, c.job.Output)
+		if !ok {
 			return nil, faultf(LostRows, "the job succeeded, but wrote no output file")
 		}
-		return []file{{"", after[i].data}}, nil
+		text, err := decompress(compressionOf(c.job.Output), data)
+		if err != nil {
+			return nil, faultf(ChangedRows, "the output is not in the %s format: %v", compressionOf(c.job.Output), err)
+		}
+		return []file{{"", string(text)}}, nil
 	}
 	var files []file
 	var got []string

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	fewRows      = 12  // an input this small is shown whole
-	shrinkRuns   = 300 // most runs spent on one fault
-	shrinkTime   = 10 * time.Second
-	shrinkFaults = 3 // a target's further faults are probably the same one
+	fewRows    = 12  // an input this small is shown whole
+	shrinkRuns = 300 // most runs spent on one fault
+	shrinkTime = 10 * time.Second
+	mostKinds  = 5 // of faults that are explained, for one target
 )
 
 // A shrinker looks for a smaller job that breaks the same property.
@@ -31,15 +31,11 @@ type inputRow struct {
 	text string
 }
 
-// shrink adds a smaller input to a fault if it finds one, and reports whether
-// the case was worth the search.
-func (r runner) shrink(ctx context.Context, c *jobCase, fault *Fault) bool {
-	if c == nil || fault.Diff == "" || c.clean != nil || c.recorded() {
-		return false // only the reference can judge a changed input
-	}
-	c, err := c.generated()
-	if err != nil {
-		return false
+// shrink returns the smallest case that it finds with the same kind of fault,
+// and describes it in the fault. The input of c has been generated.
+func (r runner) shrink(ctx context.Context, c *jobCase, fault *Fault) *jobCase {
+	if c.fails != nil || c.clean != nil || c.recorded() || fault.Property == Hang {
+		return c // only the reference can judge a changed input, and each hang takes long
 	}
 	s := shrinker{runner: r, best: *c, fault: fault}
 	s.best.want, s.best.fingerprint = nil, ""
@@ -50,16 +46,18 @@ func (r runner) shrink(ctx context.Context, c *jobCase, fault *Fault) bool {
 	}
 	original := len(s.rows)
 	if original <= fewRows {
-		return false
+		return c
 	}
 	ctx, cancel := context.WithTimeout(ctx, shrinkTime)
 	defer cancel()
 	s.tighten(ctx)
 	s.dropRows(ctx)
-	if len(s.rows) < original {
-		fault.Shrunk = s.result(c)
+	if len(s.rows) == original {
+		return c
 	}
-	return true
+	fault.Shrunk = s.result(c)
+	s.best.flags = fault.Shrunk.Flags
+	return &s.best
 }
 
 // tighten makes splits and the sort buffer smaller, so that a fault which
@@ -118,8 +116,11 @@ func (s *shrinker) try(ctx context.Context, j job.Job, rows []inputRow) bool {
 	for i := range c.files {
 		c.files[i].data = texts[i].String()
 	}
+	if _, err := c.golden(); err != nil {
+		return false // the rows that are left are no good input
+	}
 	fault, err := s.job(ctx, &c)
-	if err != nil || fault == nil || fault.Property != s.fault.Property || fault.Diff == "" {
+	if err != nil || fault == nil || fault.kind() != s.fault.kind() {
 		return false
 	}
 	s.best, s.rows, s.fault = c, rows, fault

@@ -25,8 +25,13 @@ const DefaultTimeout = time.Minute
 type Suite struct {
 	Cases    fs.FS          // files GROUP/NAME.txtar, in place of the embedded ones
 	Match    *regexp.Regexp // run only the cases in whose "group/name" it is found
+	Required bool           // run only the cases that every sorter must pass
 	Timeout  time.Duration  // for each case; 0 for DefaultTimeout
 	Parallel int            // cases at once; 0 for one per usable CPU, up to 4
+
+	// Failures is the folder in which the inputs of failed cases are saved. If it
+	// is empty, the system's temporary folder is used.
+	Failures string
 
 	// Progress, if not nil, is called after each case, never concurrently.
 	Progress func(done, total int)
@@ -34,10 +39,9 @@ type Suite struct {
 
 // An entry is a case of either kind.
 type entry struct {
-	name, why string
-	needs     []peers.Feature
-	job       *jobCase // nil for a contract case
-	contract  contractCase
+	Case
+	job      *jobCase // nil for a contract case
+	contract contractCase
 }
 
 // entries returns every case, whether or not it matches.
@@ -46,23 +50,46 @@ func (s Suite) entries() ([]entry, error) {
 	var entries []entry
 	if s.Cases == nil {
 		for _, c := range contractCases() {
-			entries = append(entries, entry{name: c.name, why: c.why, needs: []peers.Feature{goOnly}, contract: c})
+			entries = append(entries, entry{Case: newCase(c.name, c.why, goOnly), contract: c})
 		}
 	}
 	for _, c := range cases {
-		entries = append(entries, entry{name: c.name, why: c.why, needs: c.needs, job: c})
+		entries = append(entries, entry{Case: newCase(c.name, c.why, c.needs...), job: c})
 	}
 	return entries, err
 }
 
-func (s Suite) selected(entries []entry) ([]entry, error) {
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool {
-		return s.Match != nil && !s.Match.MatchString(e.name)
+func (s Suite) selected() ([]entry, error) {
+	entries, err := s.entries()
+	entries = slices.DeleteFunc(entries, func(e entry) bool {
+		return s.Match != nil && !s.Match.MatchString(e.Name) || s.Required && !e.Required
 	})
-	if len(entries) == 0 {
-		return nil, ErrNoCases
+	if err == nil && len(entries) == 0 {
+		err = ErrNoCases
 	}
-	return entries, nil
+	return entries, err
+}
+
+// A Case is what [Suite.List] tells of a case.
+type Case struct {
+	Name     string          `json:"name"` // "group/name"
+	Why      string          `json:"why"`
+	Required bool            `json:"required"` // it needs no feature, so every sorter must pass it
+	Needs    []peers.Feature `json:"needs"`
+}
+
+// List returns the cases that [Suite.Run] would run.
+func (s Suite) List() ([]Case, error) {
+	entries, err := s.selected()
+	cases := make([]Case, len(entries))
+	for i, e := range entries {
+		cases[i] = e.Case
+	}
+	return cases, err
+}
+
+func newCase(name, why string, needs ...peers.Feature) Case {
+	return Case{name, why, len(needs) == 0, append([]peers.Feature{}, needs...)}
 }
 
 // ErrNoCases is the error of a run that would test nothing.
@@ -75,7 +102,7 @@ func (s Suite) Run(ctx context.Context, targets ...Target) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := s.selected(all)
+	entries, err := s.selected()
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +117,7 @@ func (s Suite) Run(ctx context.Context, targets ...Target) (*Report, error) {
 	for i, t := range targets {
 		if report.Results[i] = t.newResult(ctx, all); report.Results[i].Missing == "" {
 			report.Results[i].Cases = make([]Outcome, len(entries))
-			runners[&report.Results[i]] = runner{t, dir, cmp.Or(s.Timeout, DefaultTimeout)}
+			runners[&report.Results[i]] = runner{t, dir, cmp.Or(s.Timeout, DefaultTimeout), s.Failures}
 		}
 	}
 	if err := s.runAll(ctx, entries, runners); err != nil {
@@ -100,7 +127,9 @@ func (s Suite) Run(ctx context.Context, targets ...Target) (*Report, error) {
 		if result.Tally("").ran() == 0 {
 			result.Problems = append(result.Problems, "no case ran: each needs a feature that it does not declare")
 		}
-		r.explainFailures(ctx, entries, result.Cases)
+		if err := r.explainFailures(ctx, entries, result.Cases); err != nil {
+			return nil, err
+		}
 	}
 	return report, ctx.Err()
 }
@@ -116,7 +145,7 @@ func (s Suite) runAll(ctx context.Context, entries []entry, runners map[*Result]
 			input := sync.OnceValues(e.job.generated)
 			for result, r := range runners {
 				if result.Cases[i], err = r.outcome(ctx, e, input); err != nil {
-					return fmt.Errorf("%s: %w", e.name, err)
+					return fmt.Errorf("%s: %w", e.Name, err)
 				}
 			}
 			mu.Lock()
@@ -144,7 +173,7 @@ func (t Target) newResult(ctx context.Context, all []entry) Result {
 		return result
 	}
 	for _, known := range t.Program.KnownFailures {
-		if !slices.ContainsFunc(all, func(e entry) bool { return known.Pattern.MatchString(e.name) && t.skips(e.needs) == "" }) {
+		if !slices.ContainsFunc(all, func(e entry) bool { return known.Pattern.MatchString(e.Name) && t.skips(e.Needs) == "" }) {
 			result.Problems = append(result.Problems, fmt.Sprintf("the known failure %q matches no case within its features", known.Pattern))
 		}
 	}
@@ -152,11 +181,11 @@ func (t Target) newResult(ctx context.Context, all []entry) Result {
 }
 
 func (r runner) outcome(ctx context.Context, e entry, input func() (*jobCase, error)) (Outcome, error) {
-	if reason := r.skips(e.needs); reason != "" || ctx.Err() != nil {
-		return Outcome{Case: e.name, Status: Skipped, Reason: reason}, ctx.Err()
+	if reason := r.skips(e.Needs); reason != "" || ctx.Err() != nil {
+		return Outcome{Case: e.Name, Status: Skipped, Reason: reason}, ctx.Err()
 	}
 	fault, err := r.fault(ctx, e, input)
-	o := Outcome{Case: e.name, Status: Failed, Reason: r.knownFailure(e.name), Fault: fault}
+	o := Outcome{Case: e.Name, Required: e.Required, Status: Failed, Reason: r.knownFailure(e.Name), Fault: fault}
 	switch {
 	case fault == nil && o.Reason == "":
 		o.Status = Passed
@@ -179,18 +208,21 @@ func (r runner) fault(ctx context.Context, e entry, input func() (*jobCase, erro
 	return r.job(ctx, c)
 }
 
-// explainFailures makes the faults easy to follow up.
-func (r runner) explainFailures(ctx context.Context, entries []entry, outcomes []Outcome) {
-	shrunk := 0
-	for i, o := range outcomes {
-		if o.Status != Failed {
-			continue
+// explainFailures gives each failure its command, and explains the one with
+// the smallest input of each kind.
+func (r runner) explainFailures(ctx context.Context, entries []entry, outcomes []Outcome) error {
+	for n, kind := range failuresByKind(outcomes) {
+		for _, i := range kind {
+			if r.Command != "" {
+				outcomes[i].Fault.Rerun = fmt.Sprintf("%s --run '^%s$'", r.Command, regexp.QuoteMeta(outcomes[i].Case))
+			}
 		}
-		if r.Command != "" {
-			o.Fault.Rerun = fmt.Sprintf("%s --run '^%s$'", r.Command, regexp.QuoteMeta(o.Case))
-		}
-		if shrunk < shrinkFaults && r.shrink(ctx, entries[i].job, o.Fault) {
-			shrunk++
+		if n < mostKinds {
+			i := slices.MinFunc(kind, func(a, b int) int { return entries[a].job.size() - entries[b].job.size() })
+			if err := r.explain(ctx, entries[i].job, outcomes[i].Fault); err != nil {
+				return err
+			}
 		}
 	}
+	return nil
 }

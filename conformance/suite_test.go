@@ -27,6 +27,7 @@ import (
 
 func run(t *testing.T, s Suite, targets ...Target) *Report {
 	t.Helper()
+	s.Failures = t.TempDir()
 	report, err := s.Run(t.Context(), targets...)
 	if err != nil {
 		t.Fatal(err)
@@ -63,6 +64,7 @@ func TestProgramsAreJudged(t *testing.T) {
 	t.Parallel()
 	// parts is right for hadoop/part3-empty-partitions, whose rows all hash to 0.
 	const parts = `D=$OUT; mkdir "$D"; OUT=$D/part-r-00000; ` + rightSort + `; cd "$D"; touch _SUCCESS part-r-00001 part-r-00002`
+	const setAside = `printf '1\tc3\n2\ta1\n' > "$OUT"`
 	for _, test := range []struct {
 		name, command, on string
 		ties              peers.Ties
@@ -77,10 +79,16 @@ func TestProgramsAreJudged(t *testing.T) {
 		{"any ties for unique", swapColumns + ` | sort -n | sort -s -n -u > "$OUT"`, "reduce/unique", peers.AnyTies, ""},
 		{"no output file", "true", "hadoop/empty-file", peers.StableTies, LostRows},
 		{"no last line end", `printf '100\t1010037' > "$OUT"`, "core/one-row", peers.StableTies, ChangedRows},
-		{"right, but fails", rightSort + "; exit 1", "core/one-row", peers.StableTies, Refused},
+		{"right, but fails", rightSort + "; exit 2", "core/one-row", peers.StableTies, Refused},
+		{"crashes", "exit 1", "core/one-row", peers.StableTies, Crashed},
+		{"is killed", "kill -9 $$", "core/one-row", peers.StableTies, Crashed},
+		{"sets bad rows aside", setAside + `; printf '%s:2: no\tb2\t2.5\n%s:4: no\td4\n' "$IN" "$IN" > "$BAD_ROWS"`, "reading/bad-rows-aside", peers.StableTies, ""},
+		{"drops bad rows", setAside, "reading/bad-rows-aside", peers.StableTies, BadRows},
+		{"compresses", rightSort + `; gzip < "$OUT" > "$OUT.x"; mv "$OUT.x" "$OUT"`, "output/gzip", peers.StableTies, ""},
+		{"does not compress", rightSort, "output/zstd", peers.StableTies, ChangedRows},
 		{"refuses bad input", "exit 2", "errors/fraction", peers.StableTies, ""},
 		{"accepts bad input", rightSort, "errors/fraction", peers.StableTies, Accepted},
-		{"crashes on bad input", "exit 1", "errors/fraction", peers.StableTies, Message},
+		{"crashes on bad input", "exit 1", "errors/fraction", peers.StableTies, Crashed},
 		{"leaves partial output", `: > "$OUT"; exit 2`, "errors/fraction", peers.StableTies, Leftovers},
 		{"spoils the earlier output", `: > "$OUT"; exit 2`, "errors/earlier-output", peers.StableTies, Leftovers},
 		{"right parts", parts, "hadoop/part3-empty-partitions", peers.StableTies, ""},
@@ -195,7 +203,23 @@ func TestFailuresAreShrunk(t *testing.T) {
 		report := run(t, Suite{Match: only(test.on)}, Target{Engine: engine, Command: "conform"})
 		fault := report.Results[0].Cases[0].Fault
 		if fault == nil || fault.Shrunk == nil || fault.Shrunk.Rows != test.rows || fault.Rerun != "conform --run '^"+test.on+"$'" {
-			t.Errorf("%s: want %d rows and a rerun command, got:\n%v", test.flaw, test.rows, fault)
+			t.Fatalf("%s: want %d rows and a rerun command, got:\n%v", test.flaw, test.rows, fault)
+		}
+		for _, name := range []string{"input", "want"} {
+			if data, err := os.ReadFile(filepath.Join(fault.Folder, name)); err != nil || bytes.Count(data, []byte("\n")) != test.rows {
+				t.Errorf("%s: the saved %s is %q, %v", test.flaw, name, data, err)
+			}
+		}
+	}
+}
+
+func TestOneBugIsShownOnce(t *testing.T) {
+	t.Parallel()
+	crashes := `if grep -q '	-2$' "$IN"; then echo "no negative keys: $$" >&2; exit 1; fi; ` + tiesByID
+	got := text(t, run(t, Suite{Match: only("core/(few|equal|ties-not-by-id|rows-256|hot)")}, program(t, crashes)))
+	for _, want := range []string{"FAIL exec core/ties-not-by-id", "more cases: core/equal core/hot", "crashed: exit status 1: no negative keys", "shrunk to 1 row:"} {
+		if !strings.Contains(got, want) || strings.Count(got, "FAIL exec") != 2 {
+			t.Fatalf("want two failures in full, and %q:\n%s", want, got)
 		}
 	}
 }
@@ -218,14 +242,14 @@ func (r recorder) Run(name string, f func(recorder)) bool {
 }
 
 func TestTestReportsEveryFault(t *testing.T) {
-	t.Parallel()
+	t.Setenv("TMPDIR", t.TempDir())
 	r := recorder{t, "TestMine", map[string]string{}}
 	Test(r, byKey(func(r record) uint64 { return uint64(r.Int) }))
 	if r.errors["TestMine/contract/lent-batches"] == "" || r.errors["TestMine/hadoop/num-hex"] != "" {
 		t.Errorf("wrong cases failed: %v", r.errors)
 	}
-	got := r.errors["TestMine/hadoop/num-negative"]
-	for _, want := range []string{"Negative keys come first", "order: ", `"-5\tx\n"`, "go test -run '^TestMine$/^hadoop$/^num-negative$'"} {
+	got := r.errors["TestMine/contract/lent-batches"] + r.errors["TestMine/hadoop/num-negative"]
+	for _, want := range []string{"The source reuses a batch", "(-want +got)", "go test -run '^TestMine$/^contract$/^lent-batches$'", "order: the same kind of fault as in contract/lent-batches"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the failure lacks %q:\n%s", want, got)
 		}
@@ -249,7 +273,7 @@ func TestCaseFiles(t *testing.T) {
 		"# Why.\n-- input --\na,1\n":             "give the case a clean section",
 		"# Why.\n" + rows + "-- want --\n2\tb\n": "extra rows",
 	} {
-		suite := Suite{Cases: fstest.MapFS{"my/case.txtar": {Data: []byte(content)}}}
+		suite := Suite{Failures: t.TempDir(), Cases: fstest.MapFS{"my/case.txtar": {Data: []byte(content)}}}
 		report, err := suite.Run(t.Context(), Target{Engine: sorter{}})
 		got := fmt.Sprint(err)
 		if err == nil {
@@ -274,8 +298,8 @@ func TestEscapeRoundTrips(t *testing.T) {
 func TestExport(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	suite := Suite{Match: only("(hadoop/crlf|hadoop/part3-int|core/rows-256|errors/nan|contract/cancel)")}
-	if n, err := suite.Export(dir); n != 4 || err != nil {
+	suite := Suite{Match: only("(hadoop/crlf|hadoop/part3-int|core/rows-256|errors/nan|contract/cancel|reading/bad-rows-aside|output/zstd|limit/inside-ties)")}
+	if n, err := suite.Export(dir); n != 7 || err != nil {
 		t.Fatalf("exported %d cases, %v", n, err)
 	}
 	files, err := readFiles(dir)
@@ -283,12 +307,16 @@ func TestExport(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"hadoop/crlf/input":                  `^a\t2\r\nb\t1\r\n$`,
-		"hadoop/crlf/want":                   `^1\tb\n2\ta\n$`,
-		"hadoop/crlf/case.json":              `"needs": \[\s*"line-ends"`,
-		"hadoop/part3-int/want/part-r-00002": `^-3\tr03\n`,
-		"core/rows-256/want":                 `^(-?\d+\t\d+\n){256}$`,
-		"errors/nan/case.json":               `"fails": true`,
+		"hadoop/crlf/input":                    `^a\t2\r\nb\t1\r\n$`,
+		"hadoop/crlf/want":                     `^1\tb\n2\ta\n$`,
+		"hadoop/crlf/case.json":                `"needs": \[\s*"line-ends"`,
+		"hadoop/part3-int/want/part-r-00002":   `^-3\tr03\n`,
+		"core/rows-256/want":                   `^(-?\d+\t\d+\n){256}$`,
+		"manifest.json":                        `^{\s*"format": 1,\s*"suite": "` + Version,
+		"reading/bad-rows-aside/want-bad-rows": `^input:2\tb2\t2.5\n`,
+		"output/zstd/case.json":                `"compression": "zstd"`,
+		"limit/inside-ties/case.json":          `"options": {\s*"limit": "3"`,
+		"errors/nan/case.json":                 `"fails": true`,
 	} {
 		if !slices.ContainsFunc(files, func(f file) bool { return f.name == name && regexp.MustCompile(want).MatchString(f.data) }) {
 			t.Errorf("no %s that matches %s", name, want)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/onesort/onesort/internal/table"
@@ -25,6 +26,7 @@ func (r *Report) table() *table.Table {
 		add(group, func(r Result) string { return r.Tally(group).String() })
 	}
 	add("all", func(r Result) string { return r.Tally("").String() })
+	add("required", func(r Result) string { return r.tally(func(o Outcome) bool { return o.Required }).String() })
 	add("skipped", func(r Result) string { return fmt.Sprint(r.Tally("").Skipped) })
 	add("verdict", Result.Verdict)
 	return t
@@ -46,14 +48,23 @@ func (r *Report) verdict() string {
 	return "FAIL: onesort conformance suite " + r.Suite
 }
 
-// WriteText writes every failure in full, then the table and the verdict.
+// WriteText writes one failure of each kind in full and names the others. Then
+// it writes the table and the verdict.
 func (r *Report) WriteText(w io.Writer) error {
 	var b strings.Builder
 	for _, result := range r.Results {
-		for _, o := range result.Cases {
-			if o.Status == Failed {
-				fmt.Fprintf(&b, "FAIL %s %s\n%s\n", result.Engine, o.Case, indent(o.Fault.String()))
+		for _, kind := range failuresByKind(result.Cases) {
+			explained := max(0, slices.IndexFunc(kind, func(i int) bool { return result.Cases[i].Fault.Folder != "" }))
+			o := result.Cases[kind[explained]]
+			fmt.Fprintf(&b, "FAIL %s %s\n%s", result.Engine, o.Case, indent(o.Fault.String()))
+			if others := slices.Delete(kind, explained, explained+1); len(others) > 0 {
+				fmt.Fprintf(&b, "    the same kind of fault in %s:", count(len(others), "more case"))
+				for _, i := range others {
+					b.WriteString(" " + result.Cases[i].Case)
+				}
+				b.WriteString("\n")
 			}
+			b.WriteString("\n")
 		}
 		for _, problem := range result.Problems {
 			fmt.Fprintf(&b, "FAIL %s: %s\n\n", result.Engine, problem)

@@ -74,14 +74,16 @@ func needsMemoryForAll(j job.Job) bool {
 	return j.Engine.Estimate(huge, engines.Options{Memory: j.Memory}).Memory > j.Memory
 }
 
-// checkFailure checks the form of an error that a case demands. A program has
-// its own words, so only its exit status counts.
-func (t Target) checkFailure(err error, mentions []string) *Fault {
-	const errorStatus = 2
+// crashed reports whether a program ended in another way than by refusing its job.
+func (t Target) crashed(err error) bool {
+	const refusal = 2
+	failure, ok := errors.AsType[*peers.Failure](err)
+	return t.Engine == nil && err != nil && (!ok || failure.Status != refusal)
+}
+
+// checkMessage checks an error that a case demands. A program has its own words.
+func (t Target) checkMessage(err error, mentions []string) *Fault {
 	if t.Engine == nil {
-		if failure, ok := errors.AsType[*peers.Failure](err); !ok || failure.Status != errorStatus {
-			return faultf(Message, "want exit status %d, got %v", errorStatus, err)
-		}
 		return nil
 	}
 	for _, text := range mentions {

@@ -28,10 +28,10 @@ func Test[Self T[Self]](t Self, engine engines.Engine) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := runner{Target{Engine: engine}, t.TempDir(), DefaultTimeout}
-	shrunk := 0
+	r := runner{Target: Target{Engine: engine}, dir: t.TempDir(), timeout: DefaultTimeout}
+	firstOfKind := map[string]string{}
 	for _, e := range entries {
-		t.Run(e.name, func(t Self) {
+		t.Run(e.Name, func(t Self) {
 			fault, err := r.fault(t.Context(), e, e.job.generated)
 			if err != nil {
 				t.Fatal(err)
@@ -39,11 +39,17 @@ func Test[Self T[Self]](t Self, engine engines.Engine) {
 			if fault == nil {
 				return
 			}
-			if shrunk < shrinkFaults && r.shrink(t.Context(), e.job, fault) {
-				shrunk++
+			if first := firstOfKind[fault.kind()]; first != "" {
+				t.Error(fmt.Sprintf("%s: the same kind of fault as in %s; run this case alone to see it", fault.Property, first))
+				return
+			}
+			if firstOfKind[fault.kind()] = e.Name; len(firstOfKind) <= mostKinds {
+				if err := r.explain(t.Context(), e.job, fault); err != nil {
+					t.Error(err)
+				}
 			}
 			fault.Rerun = fmt.Sprintf("go test -run '^%s$'", strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^"))
-			t.Error(e.why + "\n" + fault.String())
+			t.Error(e.Why + "\n" + fault.String())
 		})
 	}
 }

@@ -67,10 +67,12 @@ func (s *pipes) add(j job.Job, name string, isStdin bool) error {
 
 // rewound returns j with all its pipes back at their start.
 func (s *pipes) rewound(j job.Job) job.Job {
+	named := len(s.copies)
 	if c := s.copies[stdinName]; c != nil {
+		named--
 		j.Stdin = &pipeReader{pipe: c}
 	}
-	if len(s.copies) > 0 {
+	if named > 0 {
 		j.Storage.Local = s
 	}
 	return j
