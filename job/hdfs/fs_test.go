@@ -2,11 +2,9 @@ package hdfs
 
 import (
 	"bytes"
-	"crypto/sha256"
+	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"net"
 	"net/url"
 	"os"
@@ -38,7 +36,7 @@ func connect(t *testing.T, u *url.URL) storage.FS {
 }
 
 func freshDir(t *testing.T) (storage.FS, string) {
-	fsys, dir := connect(t, realCluster(t)), fmt.Sprintf("/%s-%d", t.Name(), os.Getpid())
+	fsys, dir := connect(t, realCluster(t)), "/"+t.Name()+rand.Text()
 	check(fsys.Mkdir(dir, nil))
 	return fsys, dir
 }
@@ -46,10 +44,10 @@ func freshDir(t *testing.T) (storage.FS, string) {
 // blockSize is that of the test cluster.
 const blockSize = 4 << 20
 
-// randomBytes gives each test other bytes.
-func randomBytes(t *testing.T, size int) []byte {
+// randomBytes never repeats, so that a test can find its own blocks on disk.
+func randomBytes(size int) []byte {
 	data := make([]byte, size)
-	must(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, t.Name(), os.Getpid()))).Read(data))
+	must(rand.Read(data))
 	return data
 }
 
@@ -73,7 +71,7 @@ func write(fsys storage.FS, name string, like fs.FileInfo, data []byte) {
 
 func TestHadoopReadsInParallelAcrossBlocks(t *testing.T) {
 	fsys, dir := freshDir(t)
-	data := randomBytes(t, 2*blockSize)
+	data := randomBytes(2 * blockSize)
 	write(fsys, dir+"/large", nil, data)
 	large := must(fsys.Open(dir + "/large"))
 	defer large.Close()

@@ -29,7 +29,7 @@ func TestKerberosWithEachProtection(t *testing.T) {
 		t.Run(protection, func(t *testing.T) {
 			secureConfig(t, "hadoop.rpc.protection="+protection, "dfs.data.transfer.protection="+protection)
 			fsys, name := connect(t, activeNameNode), fmt.Sprint("/", protection, os.Getpid())
-			data := randomBytes(t, blockSize+1000)
+			data := randomBytes(blockSize + 1000)
 			write(fsys, name, nil, data)
 			wantContent(t, fsys, name, data)
 		})

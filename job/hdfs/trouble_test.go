@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -74,7 +76,7 @@ func flipBit(file string, offset int) {
 
 func TestHadoopDamagedReplicaIsPassedOver(t *testing.T) {
 	fsys, dir := freshDir(t)
-	data := randomBytes(t, 1<<20)
+	data := randomBytes(1 << 20)
 	write(fsys, dir+"/f", nil, data)
 	replicas := replicaFiles(data)
 	if len(replicas) != 2 {
@@ -96,7 +98,7 @@ func TestHadoopDamagedReplicaIsPassedOver(t *testing.T) {
 func TestHadoopFileThatIsBeingWrittenIsRefused(t *testing.T) {
 	fsys, dir := freshDir(t)
 	w := must(fsys.Create(dir+"/f", nil))
-	data := randomBytes(t, blockSize+1<<20)
+	data := randomBytes(blockSize + 1<<20)
 	must(w.Write(data))
 	_, err := readAll(fsys, dir+"/f")
 	wantError(t, err, "still open for writing")
@@ -106,7 +108,7 @@ func TestHadoopFileThatIsBeingWrittenIsRefused(t *testing.T) {
 
 func TestHadoopOutlivesADataNode(t *testing.T) {
 	fsys, dir := freshDir(t)
-	data := randomBytes(t, 6*blockSize)
+	data := randomBytes(6 * blockSize)
 	write(fsys, dir+"/old", nil, data[blockSize:])
 	r := must(fsys.Open(dir + "/old"))
 	defer r.Close()
@@ -143,7 +145,7 @@ func TestHadoopOutlivesADataNode(t *testing.T) {
 
 func TestHadoopFollowsAFailover(t *testing.T) {
 	fsys, dir := freshDir(t)
-	data := randomBytes(t, 3*blockSize)
+	data := randomBytes(3 * blockSize)
 	w := must(fsys.Create(dir+"/draft", nil))
 	must(w.Write(data[:blockSize+1]))
 
@@ -224,7 +226,7 @@ func (p *proxy) relayBlocks(client io.Writer, server *bufio.Reader) {
 
 func TestHadoopSendsEachByteAboutOnce(t *testing.T) {
 	fsys, dir := freshDir(t)
-	data := randomBytes(t, 3*blockSize)
+	data := randomBytes(3 * blockSize)
 	write(fsys, dir+"/f", nil, data)
 	var p proxy
 	f := must(connect(t, p.start(t)).Open(dir + "/f"))
@@ -240,7 +242,7 @@ func TestHadoopSendsEachByteAboutOnce(t *testing.T) {
 
 func TestHadoopDataNodeClosesBetweenPackets(t *testing.T) {
 	fsys, dir := freshDir(t)
-	data := randomBytes(t, 1<<20)
+	data := randomBytes(1 << 20)
 	write(fsys, dir+"/f", nil, data)
 	u := (&proxy{packets: 2}).start(t)
 	wantContent(t, connect(t, u), dir+"/f", data)
@@ -252,5 +254,21 @@ func TestHadoopDataNodeClosesBetweenPackets(t *testing.T) {
 	cancel()
 	if _, err := f.ReadAt(data, 0); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want cancellation", err)
+	}
+}
+
+func TestHadoopCreatesNearAnotherFile(t *testing.T) {
+	fsys, dir := freshDir(t)
+	const blocks = 4
+	data := randomBytes(blocks * blockSize)
+	write(fsys, dir+"/large", nil, data)
+	for i := range int64(blocks) {
+		block := data[i*blockSize:]
+		w := must(fsys.(fileSystem).CreateNear(fmt.Sprint(dir, "/", i), dir+"/large", i*blockSize, (i+1)*blockSize))
+		must(w.Write(block[1:100]))
+		check(w.Close())
+		if got, want := slices.Sorted(maps.Keys(replicaFiles(block[1:]))), slices.Sorted(maps.Keys(replicaFiles(block))); !slices.Equal(got, want) {
+			t.Errorf("the file is on the nodes %v, and block %d on %v", got, i, want)
+		}
 	}
 }

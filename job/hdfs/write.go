@@ -1,10 +1,12 @@
 package hdfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"sync"
@@ -35,6 +37,7 @@ type newFile struct {
 	path   string
 	id     int64
 	closed chan struct{}
+	near   []string // addresses of the DataNodes to prefer
 
 	mu       sync.Mutex // the heartbeat shares the pipeline
 	err      error
@@ -64,6 +67,28 @@ func (f fileSystem) Create(name string, like fs.FileInfo) (storage.NewFile, erro
 	w := &newFile{fileSystem: f, path: path.Clean(name), id: fileInfo{status: response.Get(1)}.id(), closed: make(chan struct{})}
 	go w.keepAlive()
 	return w, nil
+}
+
+// CreateNear is like Create, but prefers the DataNodes that hold the most of a
+// range of another file.
+func (f fileSystem) CreateNear(name, other string, from, to int64) (storage.NewFile, error) {
+	response, err := f.call("getBlockLocations", about(other).AddInt(2, from).AddInt(3, to-from))
+	if err != nil {
+		return nil, err
+	}
+	held := map[string]int64{}
+	for _, m := range response.Get(1).All(2) {
+		b := transfer.ParseBlock(m)
+		for _, r := range b.Replicas {
+			held[r.Address(false)] += b.Size()
+		}
+	}
+	file, err := f.Create(name, nil)
+	if err == nil {
+		nodes := slices.SortedFunc(maps.Keys(held), func(a, b string) int { return cmp.Compare(held[b], held[a]) })
+		file.(*newFile).near = nodes[:min(len(nodes), int(f.replication))]
+	}
+	return file, err
 }
 
 func (w *newFile) keepAlive() {
@@ -144,6 +169,9 @@ func (w *newFile) startBlock() error {
 		request := about(w.path).AddText(2, w.dataNodes.Name).AddInt(5, w.id)
 		if w.previous != nil {
 			request = request.Add(3, w.previous)
+		}
+		for _, address := range w.near {
+			request = request.AddText(6, address)
 		}
 		for _, node := range w.excluded {
 			request = request.Add(4, node)
