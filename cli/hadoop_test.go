@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/onesort/onesort/job/storage"
 )
 
 // hadoopDir returns a URL for the test's files on the cluster of
@@ -221,5 +223,49 @@ func TestHadoopFileThatIsBeingWrittenStopsTheJob(t *testing.T) {
 	}
 	if _, stderr, status := tryProgram(t, "onesort", "sort", dir); status != 2 || !strings.Contains(stderr, "still open for writing") {
 		t.Errorf("exit status %d: %s", status, stderr)
+	}
+}
+
+func TestHadoopCodecsWorkBothWays(t *testing.T) {
+	hadoopDir(t)
+	t.Chdir(t.TempDir())
+	texts := map[string]string{"empty": "", "large": runProgram(t, "onesort", "gen", "--shape", "uniform", "--rows", "300000")}
+	suffixes := []string{".gz", ".deflate", ".snappy", ".lz4"} // Hadoop's zstd needs native code
+	write := func(name, text string) {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	var theirs, ours []string
+	for name, text := range texts {
+		write(name, text)
+		for _, suffix := range suffixes {
+			theirs, ours = append(theirs, name+suffix), append(ours, "our-"+name+suffix)
+			part, err := mounts().Create(t.Context(), "our-"+name+suffix, storage.WriteOptions{Compression: suffix})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, err := io.WriteString(part, text); errors.Join(err, part.Commit()) != nil {
+				t.Fatalf("cannot write %s: %v", suffix, err)
+			}
+		}
+		theirs = append(theirs, name+".bz2")
+	}
+	write("repetitive", strings.Repeat("1010037\t1\n", 200_000))
+	compress := []string{"hadoop", "org.apache.hadoop.io.compress.CompressionCodecFactory", "-in", "repetitive.bz2"}
+	runProgram(t, append(compress, theirs...)...)
+
+	sorted := map[string]string{"large": runProgram(t, "onesort", "sort", "large")}
+	for _, file := range theirs {
+		if name, _, _ := strings.Cut(file, "."); runProgram(t, "onesort", "sort", file) != sorted[name] {
+			t.Errorf("Hadoop's %s gives other rows", file)
+		}
+	}
+	if runProgram(t, append([]string{"hadoop", "fs", "-fs", "file:///", "-text"}, ours...)...) != strings.Repeat(texts["large"], len(suffixes)) {
+		t.Errorf("Hadoop reads other rows from %q", ours)
+	}
+	if _, stderr, status := tryProgram(t, "onesort", "sort", "repetitive.bz2"); status != 2 || !strings.Contains(stderr, "randomised") {
+		t.Errorf("Hadoop's randomised bzip2 gave exit status %d: %s", status, stderr)
 	}
 }
