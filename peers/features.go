@@ -51,13 +51,26 @@ const (
 	Errors       Feature = "errors"        // bad input gives exit status 2 and no output
 )
 
+// These are features of regular data, such as package gen makes. They ask for
+// much less than Numbers, Separators and Header do.
+const (
+	FloatCounts Feature = "float-counts" // every key is written like 5.0
+	Tables      Feature = "tables"       // a .csv with a header, and each column written in one way
+)
+
+// tableFeatures are what a program with Tables can do on such a table, even if
+// it does not declare them for other input.
+var tableFeatures = []Feature{
+	Columns, TextKeys, SeveralKeys, TypedKeys, Reverse, Limit, Count, Sum, "per", "rank", "output-columns", "csv-output",
+}
+
 // Features returns every feature.
 func Features() []Feature {
 	all := []Feature{
 		TextKeys, Columns, Reverse, Limit, KeepLine, Count, Sum, Unique,
 		RangePartitions, HashPartitions, OutputSeparator, MissingKeys, BadRows, Pipes,
 		Int64, Bytes, LineEnds, BOM, Numbers, BlankRows, ExtraColumns,
-		Separators, Header, Folders, Compressed, LongRows, Errors, SeveralKeys,
+		Separators, Header, Folders, Compressed, LongRows, Errors, SeveralKeys, FloatCounts, Tables,
 	}
 	for _, o := range new(job.Job).Options() {
 		for name := range strings.SplitSeq(o.Feature, "|") {

@@ -19,6 +19,7 @@ type Program struct {
 	Ties           Ties
 	Features       []Feature
 	KnownFailures  []KnownFailure
+	Pipeline       string   // such as "awk | sort", if the program does not do the job alone
 	Env            []string // NAME=value pairs that both commands also get
 
 	install string // how to get the program, if it is a shipped one
@@ -54,8 +55,9 @@ func (p Program) Fastest() Program {
 
 // Lacks returns those of the features that p does not declare.
 func (p Program) Lacks(features ...Feature) []Feature {
+	onTable := slices.Contains(features, Tables) && slices.Contains(p.Features, Tables)
 	return slices.DeleteFunc(slices.Clone(features), func(f Feature) bool {
-		return slices.Contains(p.Features, f)
+		return slices.Contains(p.Features, f) || onTable && slices.Contains(tableFeatures, f)
 	})
 }
 

@@ -26,7 +26,7 @@ sort_as() {
 		query="SELECT k, v FROM visits $order, rowid"
 	fi
 
-	"$PEER/duckdb" -no-init -no-agent -bail -c "
+	"$PROGRAM" -no-init -no-agent -bail -c "
 		SET threads = $WORKERS;
 		SET memory_limit = '${MEMORY}B';
 		SET temp_directory = getenv('TMPDIR') || '/duckdb-$$';

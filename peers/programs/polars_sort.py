@@ -1,19 +1,18 @@
-"""Polars, as one lazy query from scan to sink."""
+"""Polars on two tab columns, as one lazy query from scan to sink."""
 
 import os
 import shutil
 
-job = os.environ
-# Polars reads these when it is imported.
-job["POLARS_MAX_THREADS"] = job["WORKERS"]
-job["POLARS_OOC_MEMORY_BUDGET_MB"] = str(int(job["MEMORY"]) // 10**6)
-job["POLARS_OOC_SPILL_DIR"] = os.path.join(job["TMPDIR"], f"polars-{os.getpid()}")
-
 import polars as pl
+
+job = os.environ
 
 
 def sort_as(key_type: pl.DataType) -> None:
-    columns = [("v", pl.String()), ("k", key_type)]
+    columns = [
+        ("v", pl.String()),
+        ("k", pl.Float64() if job["FLOAT_COUNTS"] else key_type),
+    ]
     with open(job["IN"], "rb") as source, open(job["OUT"], "wb") as sink:
         rows = pl.scan_csv(
             source,
@@ -23,7 +22,7 @@ def sort_as(key_type: pl.DataType) -> None:
             quote_char=None,
             empty_string_is_null=False,
             raise_if_empty=False,
-        ).select("k", "v")
+        ).select(pl.col("k").cast(key_type), "v")
         if job["REDUCE"] == "count":
             rows = rows.group_by("k").len()
         rows = rows.sort(
@@ -47,7 +46,7 @@ elif not os.path.isfile(job["IN"]):
 else:
     try:
         sort_as(pl.Int32())  # narrow keys sort faster
-    except pl.exceptions.ComputeError:
+    except (pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError):
         sort_as(pl.Int64())
 
 shutil.rmtree(job["POLARS_OOC_SPILL_DIR"], ignore_errors=True)

@@ -18,7 +18,7 @@ if [[ $REVERSE ]]; then
 fi
 
 if [[ $key == 1 && $value == 2 ]]; then
-	exec "$PEER/bin/sort" "${flags[@]}" <"$IN" >"$OUT"
+	exec "$PROGRAM" "${flags[@]}" <"$IN" >"$OUT"
 fi
 awk -F '\t' -v key="$key" -v value="$value" '{ print $key "\t" $value }' <"$IN" |
-	"$PEER/bin/sort" "${flags[@]}" >"$OUT"
+	"$PROGRAM" "${flags[@]}" >"$OUT"
