@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,8 +14,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/engines/external"
+	"github.com/onesort/onesort/engines/inmem"
 	"github.com/onesort/onesort/gen"
+	"github.com/onesort/onesort/internal/process"
 	"github.com/onesort/onesort/job"
 	"github.com/onesort/onesort/job/storage"
 )
@@ -48,13 +48,17 @@ func advise(t *testing.T, j job.Job, rows int64) *Advice {
 	return advice
 }
 
+func near(estimate, rows int64) bool { return 4*estimate >= 3*rows && 4*estimate <= 5*rows }
+
+func fitting(a *Advice) []Candidate { return a.ranked(Time, func(c Candidate) bool { return c.Fits }) }
+
 func TestEveryEngineFitsASmallInput(t *testing.T) {
 	for name, rows := range map[string]int64{"empty.tsv": 0, "small.tsv": 2000, "packed.tsv.gz": 2000} {
 		j := jobOn(t, name, gen.Spec{Rows: rows})
 		outputs := t.TempDir()
 		j.Output, j.BadRows = filepath.Join(outputs, "out.gz"), filepath.Join(outputs, "bad")
 		advice := advise(t, j, 0)
-		if advice.Rows != rows || advice.Engine == "" || len(advice.fitting()) != len(job.Engines()) {
+		if !near(advice.Rows, rows) || advice.Engine == "" || len(fitting(advice)) != len(job.Engines()) {
 			t.Errorf("%s: %+v", name, advice)
 		}
 		if written, _ := os.ReadDir(outputs); len(written) > 0 {
@@ -67,7 +71,7 @@ func TestRowsBeyondMemory(t *testing.T) {
 	j := jobOn(t, "sample.tsv", gen.Spec{Rows: 500})
 	j.Memory = 32 << 20
 	advice := advise(t, j, 10_000_000)
-	fitting := advice.fitting()
+	fitting := fitting(advice)
 	if advice.Engine != "external" || len(fitting) != 1 || fitting[0].TempBytes == 0 || fitting[0].Seconds <= 0 {
 		t.Errorf("%+v", advice)
 	}
@@ -84,12 +88,8 @@ func TestTempDiskTooSmall(t *testing.T) {
 	j := jobOn(t, "sample.tsv", gen.Spec{Rows: 500})
 	j.Memory, j.Storage.Local = 32<<20, smallDisk{}
 	advice := advise(t, j, 10_000_000)
-	var text strings.Builder
-	if err := advice.WriteText(&text); err != nil {
-		t.Fatal(err)
-	}
-	if advice.Engine != "" || advice.Command != "" || !strings.Contains(text.String(), "the temp disk is too small") {
-		t.Errorf("got\n%s", &text)
+	if advice.Engine != "" || advice.Command != "" || !strings.Contains(advice.Candidates[1].Obstacle, "the temp disk is too small") || !strings.Contains(advice.Reason, "Job.Memory") {
+		t.Errorf("got %+v", advice)
 	}
 }
 
@@ -111,74 +111,153 @@ func TestCancelledTrialsLeaveNothing(t *testing.T) {
 	}
 }
 
-func TestSampleIsFromAllThroughAFile(t *testing.T) {
-	wide, _ := gen.Spec{Shape: "wide", Rows: 5000}.Bytes()
-	narrow, _ := gen.Spec{Rows: 100_000}.Bytes()
-	path := filepath.Join(t.TempDir(), "mixed.tsv")
-	if err := os.WriteFile(path, slices.Concat([]byte("goods\tclicks\n"), wide, narrow), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	size, err := sampleSize(t.Context(), job.Job{Inputs: []string{path}})
-	if err != nil || size.Records < 95_000 || size.Records > 115_000 {
-		t.Errorf("got %d rows of 105000, error %v", size.Records, err)
+// A prediction scales a trial by its rows, so those must be input rows,
+// whatever the job makes of them.
+func TestSamplesHoldTheFirstRows(t *testing.T) {
+	for _, test := range []struct{ file, shape, flags string }{
+		{"a.tsv", "zipf", ""},
+		{"a.tsv", "few", "--reduce count"},
+		{"a.tsv", "few", "--reduce sum --value 1"},
+		{"a.tsv", "few", "--reduce unique"},
+		{"a.tsv", "zipf", "--limit 3 --reverse"},
+		{"a.tsv.gz", "sku", "--key 1 --key-type text"},
+		{"a.tsv.zst", "zipf", "--partitions 2 --output-dir out"},
+		{"a.csv", "quoted", "--key clicks --keep-line"},
+	} {
+		t.Run(test.file+" "+test.flags, func(t *testing.T) {
+			j, err := job.ParseArgs(strings.Fields(test.flags))
+			if err != nil {
+				t.Fatal(err)
+			}
+			on := jobOn(t, test.file, gen.Spec{Shape: test.shape, Rows: 3000})
+			j.Inputs, j.Spill = on.Inputs, on.Spill
+			input, err := newSamples(t.Context(), j, 0)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, rows := range []int64{700, 7000} { // the second is more than there are
+				short, _, err := input.shorten(t.Context(), j, rows)
+				if err != nil {
+					t.Fatal(err)
+				}
+				short, _ = redirect(short, t.TempDir())
+				if c, err := short.Run(t.Context()); err != nil || c.MapInputRecords != rows || !strings.HasSuffix(short.Inputs[0], test.file) {
+					t.Errorf("%s has %d rows, want %d; error %v", short.Inputs[0], c.MapInputRecords, rows, err)
+				}
+			}
+			if err := input.close(); err != nil {
+				t.Fatal(err)
+			}
+			if advice := advise(t, j, 0); !near(advice.Rows, 3000) || len(fitting(advice)) != 3 {
+				t.Errorf("got %+v", advice)
+			}
+		})
 	}
 }
 
-func TestMiniatureSpillsLikeTheWholeJob(t *testing.T) {
-	j := jobOn(t, "wide.tsv", gen.Spec{Shape: "wide", Rows: 120_000})
-	j.Workers, j.Memory, j.Output = 2, 256<<20, filepath.Join(t.TempDir(), "out")
-	for scale, spills := range map[float64]bool{1: false, 0.01: true} {
-		j.Engine = &miniature{Engine: external.Engine{}, rows: 80_000, scale: scale}
-		c, err := j.Run(t.Context())
-		if err != nil || c.Spills > 0 != spills || c.ReduceOutputRecords < 80_000 || c.ReduceOutputRecords == 120_000 {
-			t.Errorf("at scale %v: %d spills, %d rows, error %v", scale, c.Spills, c.ReduceOutputRecords, err)
+type backwards struct{ inmem.Engine }
+
+func (backwards) Name() string { return "backwards" }
+
+func (e backwards) Sort(ctx context.Context, src engines.Source, dst engines.Sink, opts engines.Options) error {
+	opts.Reverse = !opts.Reverse
+	return e.Engine.Sort(ctx, src, dst, opts)
+}
+
+type renamed struct{ inmem.Engine }
+
+func (renamed) Name() string { return "mine" }
+
+func TestAWrongEngineIsNeverRecommended(t *testing.T) {
+	j := jobOn(t, "a.tsv", gen.Spec{Rows: 500})
+	for _, j.Map = range []job.MapFunc{nil, func(r engines.Record, emit func(engines.Record)) error { emit(r); return nil }} {
+		advice, err := Advise(t.Context(), j, Options{Budget: brief, Engines: []engines.Engine{backwards{}, renamed{}}})
+		if err != nil || advice.Engine != "mine" || advice.Candidates[0].Fits || advice.Candidates[0].Obstacle == "" {
+			t.Errorf("got %+v, %v", advice, err)
 		}
 	}
 }
 
-func TestPredict(t *testing.T) {
+func TestDeadline(t *testing.T) {
+	j := jobOn(t, "a.tsv", gen.Spec{Rows: 500})
+	j.Memory, j.Workers = 1<<30, 4
+	for deadline, want := range map[time.Duration]string{time.Hour: "--memory=32M --workers=1 ", time.Nanosecond: ""} {
+		advice, err := Advise(t.Context(), j, Options{Budget: brief, Deadline: deadline})
+		if err != nil || !strings.Contains(advice.Command, want) || (advice.Engine == "") != (want == "") {
+			t.Errorf("%v: got %+v, %v", deadline, advice, err)
+		}
+	}
+}
+
+func TestLowestFindsTheFirstValueThatDoes(t *testing.T) {
+	for _, test := range []struct{ most, enough, want int64 }{{1, 1, 1}, {8, 1, 1}, {8, 2, 2}, {8, 3, 4}, {8, 5, 8}, {9, 5, 8}, {1000, 100, 128}, {1000, 600, 1000}} {
+		got := test.most
+		lowest(1, test.most, func(n int64) bool {
+			if n >= test.enough {
+				got = n
+			}
+			return n >= test.enough
+		})
+		if got != test.want {
+			t.Errorf("%+v: got %d", test, got)
+		}
+	}
+}
+
+func TestLine(t *testing.T) {
+	trials := func(seconds ...float64) (list []process.Usage) {
+		for _, s := range seconds {
+			list = append(list, process.Usage{Wall: time.Duration(s * 1e9)})
+		}
+		return list
+	}
 	for name, test := range map[string]struct {
 		s    series
 		want float64
 	}{
-		"a line with a fixed cost": {series{small: []point{{100, 2}}, large: []point{{900, 10}}}, 101},
-		"one slow trial":           {series{small: []point{{100, 2}, {100, 2}, {100, 9}}, large: []point{{900, 40}, {900, 10}, {900, 10}}}, 101},
-		"no negative fixed cost":   {series{small: []point{{100, 0.1}}, large: []point{{1000, 10}}}, 100},
-		"no free rows":             {series{small: []point{{100, 12}}, large: []point{{1000, 10}}}, 32.5},
-		"only the warm-up":         {series{large: []point{{1000, 10}}}, 100},
-		"the whole job":            {series{small: []point{{}}, large: []point{{10_000, 7}}}, 7},
+		"a fixed cost":           {series{rows: 800, small: trials(3), large: trials(9)}, 101},
+		"one slow trial":         {series{rows: 800, small: trials(3, 3, 9), large: trials(40, 9, 9)}, 101},
+		"no negative fixed cost": {series{rows: 1000, small: trials(0.1), large: trials(10)}, 100},
+		"no free rows":           {series{rows: 1000, small: trials(12), large: trials(10)}, 32.5},
+		"the whole job":          {series{rows: 10_000, large: trials(7)}, 7},
 	} {
-		if got := test.s.predict(10_000); math.Abs(got-test.want) > 1e-6 {
+		if got := test.s.line(func(u process.Usage) float64 { return u.Wall.Seconds() }, 0.25)(10_000); math.Abs(got-test.want) > 1e-6 {
 			t.Errorf("%s: got %v, want %v", name, got, test.want)
 		}
 	}
 }
 
 func TestDecide(t *testing.T) {
-	fit := func(name string, seconds float64, secure bool) Candidate {
-		return Candidate{Engine: name, Fits: true, Seconds: seconds, secure: secure}
+	fit := func(name string, seconds, cpu float64, mostRows int64) Candidate {
+		return Candidate{Engine: name, Fits: true, Seconds: seconds, CPUSeconds: cpu, MostRows: mostRows, auto: name == "parallel"}
 	}
 	for _, test := range []struct {
+		goal       Goal
 		candidates []Candidate
 		want       string
 	}{
-		{[]Candidate{{Engine: "a"}, fit("b", 9, true)}, "b []: Only b fits."},
-		{[]Candidate{fit("a", 3, true), fit("b", 2, false)}, "b []: Of the engines that fit, b is the fastest: 1.5 times as fast as a."},
-		{[]Candidate{fit("a", 2.1, true), fit("b", 2, true), fit("c", 3, true)}, "b [a]: It is too close to call between b and a, with b just ahead."},
-		{[]Candidate{fit("a", 2.1, true), fit("b", 2, false)}, "a [b]: It is too close to call between a and b, but a has more memory to spare."},
+		{Time, []Candidate{{Engine: "a"}, fit("b", 9, 9, 0)}, "b b [] []: Only b fits."},
+		{Time, []Candidate{fit("a", 3, 1, 0), fit("b", 2, 4, 0)}, "b b [] []: b is the fastest: a takes 1.5 times the time."},
+		{CPU, []Candidate{fit("a", 3, 1, 0), fit("b", 2, 4, 0)}, "a a [] []: a uses the least CPU time: b takes 4.0 times the CPU time."},
+		{Time, []Candidate{fit("a", 2.1, 1, 0), fit("b", 2, 1, 0), fit("c", 3, 1, 0)}, "b b [a] []: It is too close to call between b and a, with b just ahead."},
+		{Time, []Candidate{fit("a", 3, 1, 0), fit("b", 2, 1, 1999)}, "a a [] []: b is the fastest today, but would refuse the job past about 1,900 rows. a is the best that survives growth."},
+		{Time, []Candidate{fit("a", 3, 1, 0), fit("b", 2, 1, 2000)}, "b b [] [b fits up to about 2,000 rows in this much memory; past that, the choice is a]: b is the fastest: a takes 1.5 times the time."},
+		{Time, []Candidate{fit("parallel", 2, 1, 1100)}, "parallel auto [] [parallel fits up to about 1,100 rows in this much memory. The command says auto, which changes to external by itself]: Only parallel fits."},
 	} {
-		a := Advice{Candidates: test.candidates}
-		a.decide(nil, nil)
-		if diff := cmp.Diff(test.want, fmt.Sprintf("%s %v: %s", a.Engine, a.TooClose, a.Reason)); diff != "" {
+		a := Advice{Rows: 1000, Candidates: test.candidates}
+		if err := a.decide(job.Job{}, Options{Goal: test.goal}); err != nil || a.Best[test.goal] != a.Engine {
+			t.Errorf("error %v; best %v", err, a.Best)
+		}
+		pinned := strings.TrimPrefix(a.Command, "onesort sort --engine ")
+		if diff := cmp.Diff(test.want, fmt.Sprintf("%s %s %v %v: %s", a.Engine, pinned, a.TooClose, a.Notes, a.Reason)); diff != "" {
 			t.Error(diff)
 		}
 	}
 }
 
 func TestCommandIsQuoted(t *testing.T) {
-	a := Advice{Candidates: []Candidate{{Engine: "inmem", Fits: true}}}
-	a.decide([]string{"-my $file.tsv"}, []string{"--separator", ";"})
-	if want := `onesort sort --engine inmem --separator \; -- '-my $file.tsv'`; a.Command != want {
-		t.Errorf("got %s, want %s", a.Command, want)
+	got, _ := command(job.Job{Inputs: []string{"-my $file.tsv"}, Separator: ";"}, Candidate{Engine: "inmem"}, "/bin/mysort")
+	if want := `mysort sort --engine inmem --separator=\; -- '-my $file.tsv'`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -4,130 +4,156 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime/debug"
+	"runtime/metrics"
 	"slices"
-	"sync/atomic"
+	"strings"
 	"time"
 
+	"github.com/onesort/onesort/conformance/check"
 	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/internal/tempfile"
+	"github.com/onesort/onesort/internal/dataset"
+	"github.com/onesort/onesort/internal/process"
+	"github.com/onesort/onesort/internal/units"
 	"github.com/onesort/onesort/job"
-	"github.com/onesort/onesort/job/storage"
+	"github.com/onesort/onesort/peers"
 )
 
-// mostRepeats bounds how often a small input is read over to make up a trial.
-const mostRepeats = 256
+// longestTrial ends a trial of a program that hangs.
+const longestTrial = time.Minute
 
-// A rig runs the user's own job, synced output included, on the first rows of
-// the input. So a trial pays for the same decoding, parsing and writing.
-type rig struct {
-	job  job.Job
-	dir  string // private, for the outputs
-	have int64  // rows in the input
-	want int64  // rows to predict for
-}
-
-// A point is one trial's outcome.
-type point struct {
-	rows    int64
-	seconds float64
-}
-
-func newRig(j job.Job, have, want int64) (*rig, error) {
-	dir, err := os.MkdirTemp(cmp.Or(j.Spill.Dir, tempfile.DefaultDir()), "onesort-pick-")
+// trial has the candidate do the user's own job, synced output included, on so
+// many rows. If the candidate fails at it, that becomes its obstacle.
+func (s *series) trial(ctx context.Context, rows int64, verify bool) (process.Usage, error) {
+	dir, err := os.MkdirTemp(s.input.dir, "")
 	if err != nil {
-		return nil, err
-	}
-	j = tolerant(j)
-	j.Notice, j.Progress, j.Overwrite = nil, nil, false
-	if j.Storage.Local == nil {
-		j.Storage.Local = unmeasuredDisk{}
-	}
-	return &rig{j, dir, have, want}, nil
-}
-
-func (r *rig) close() error { return os.RemoveAll(r.dir) }
-
-// mostRows returns the size of the largest trial that there is data and need for.
-func (r *rig) mostRows() int64 { return min(r.want, r.have*mostRepeats) }
-
-// run times a trial of about so many rows.
-func (r *rig) run(ctx context.Context, engine engines.Engine, rows int64) (point, error) {
-	dir, err := os.MkdirTemp(r.dir, "")
-	if err != nil {
-		return point{}, err
+		return process.Usage{}, err
 	}
 	defer os.RemoveAll(dir)
+	j, decoding, err := s.input.shorten(ctx, s.job, rows)
+	if err != nil {
+		return process.Usage{}, err
+	}
+	j, output := redirect(j, dir)
+	if s.TempBytes > 0 && !s.shrinks() {
+		// Memory shrinks with the rows, so that the trial spills as often as the job.
+		share := float64(rows) / float64(max(s.input.want, 1))
+		j.Memory = min(s.memoryCap, max(int64(float64(s.memoryCap)*share), leastMemory, 8*units.MiB*int64(j.UsableWorkers())))
+		j.Spill.Buffer = 0
+	}
 
-	j := r.job
+	limited, cancel := context.WithTimeout(ctx, max(longestTrial, s.Budget))
+	defer cancel()
+	usage, err := s.run(limited, j, output)
+	usage.Wall, usage.CPU = usage.Wall+decoding, usage.CPU+decoding
+	if err == nil && verify {
+		err = s.verify(ctx, j, output)
+	}
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return usage, ctx.Err()
+	case errors.Is(err, context.DeadlineExceeded):
+		s.Obstacle = "its trial timed out"
+	case s.engine != nil && strings.Contains(err.Error(), engines.ErrMemory.Error()):
+		s.Obstacle = needsMemory
+	case s.builtIn():
+		return usage, err // the job itself is at fault
+	default:
+		s.Obstacle = fmt.Sprintf("%.200s", strings.Join(strings.Fields(err.Error()), " "))
+	}
+	return usage, nil
+}
+
+// redirect returns j with all that it writes going into dir, and its output's path.
+func redirect(j job.Job, dir string) (job.Job, string) {
+	j.Notice, j.Progress, j.Overwrite, j.Stdin, j.Stdout = nil, nil, false, nil, nil
+	if j.BadRows != "" {
+		j.BadRows = filepath.Join(dir, ".bad-rows")
+	}
 	if j.OutputDir != "" {
 		j.OutputDir = filepath.Join(dir, "parts")
-	} else {
-		j.Output = filepath.Join(dir, "sorted"+filepath.Ext(j.Output)) // which may compress it
+		return j, j.OutputDir
 	}
-	if j.BadRows != "" {
-		j.BadRows = filepath.Join(dir, "bad")
-	}
-	if rows > r.have {
-		j.Inputs = slices.Repeat(j.Inputs, int(rows/r.have+1))
-	}
-	cut := &miniature{Engine: engine, rows: rows, scale: float64(rows) / float64(max(r.want, 1))}
-	j.Engine = cut
-
-	// A fresh process has to fault in all its memory, and give it back at the end.
-	debug.FreeOSMemory()
-	start := time.Now()
-	_, err = j.Run(ctx)
-	debug.FreeOSMemory()
-	return point{cut.read.Load(), time.Since(start).Seconds()}, err
+	j.Output = filepath.Join(dir, filepath.Base(cmp.Or(j.Output, "sorted"))) // its suffix decides its format
+	return j, j.Output
 }
 
-// unmeasuredDisk keeps a trial from being refused for the space that the whole
-// job would need.
-type unmeasuredDisk struct{ storage.OS }
-
-func (unmeasuredDisk) FreeSpace(string) (int64, error) { return 0, errors.ErrUnsupported }
-
-// A miniature is an engine that does a scale model of one sort: it takes only
-// the first rows, and spills as often as it would for all of them.
-type miniature struct {
-	engines.Engine
-	rows  int64
-	scale float64
-	read  atomic.Int64
-}
-
-func (m *miniature) Sort(ctx context.Context, src engines.Source, dst engines.Sink, opts engines.Options) error {
-	const (
-		usualSpillAt = 0.8
-		leastSpill   = 8 << 20 // smaller spills cost more than their share
-	)
-	buffer := float64(cmp.Or(opts.Spill.Buffer, opts.Memory))
-	opts.Spill.SpillAt = cmp.Or(opts.Spill.SpillAt, usualSpillAt) * min(1, max(m.scale, leastSpill/buffer))
-	return m.Engine.Sort(ctx, firstRows{src, m}, dst, opts)
-}
-
-// firstRows is a source that ends early. Each split that is taken is also
-// delivered, so their numbers have no gaps.
-type firstRows struct {
-	engines.Source
-	*miniature
-}
-
-var errEnough = errors.New("the trial has its rows")
-
-func (s firstRows) Each(ctx context.Context, f func(int, *engines.Batch) error) error {
-	err := s.Source.Each(ctx, func(split int, b *engines.Batch) error {
-		s.read.Add(int64(b.Len()))
-		if err := f(split, b); err != nil || s.read.Load() < s.rows {
-			return err
+func (s *series) run(ctx context.Context, j job.Job, output string) (process.Usage, error) {
+	switch {
+	case s.program != nil:
+		return runProgram(ctx, *s.program, j, output)
+	case s.Binary != "":
+		usage, err := process.Measure(ctx, exec.Command(s.Binary, slices.Concat([]string{"sort", "--quiet", "--engine=" + s.Engine}, j.Args(), []string{"--"}, j.Inputs)...))
+		if failure, ok := errors.AsType[*process.Failure](err); ok && failure.Stderr != "" {
+			err = errors.New(strings.TrimPrefix(failure.Stderr, "onesort: "))
 		}
-		return errEnough
-	})
-	if errors.Is(err, errEnough) {
-		return nil
+		return usage, err
+	}
+	// A fresh process has to fault in all its memory, and give it back at the end.
+	j.Engine = s.engine
+	before := settle()
+	start := time.Now()
+	_, err := j.Run(ctx)
+	cpu := settle() - before
+	return process.Usage{Wall: time.Since(start), CPU: cpu}, err
+}
+
+// settle returns free memory to the system, and then says how much CPU time
+// this process has used. The runtime brings that up to date when it collects.
+func settle() time.Duration {
+	debug.FreeOSMemory()
+	cpu := []metrics.Sample{{Name: "/cpu/classes/total:cpu-seconds"}, {Name: "/cpu/classes/idle:cpu-seconds"}}
+	metrics.Read(cpu)
+	return time.Duration((cpu[0].Value.Float64() - cpu[1].Value.Float64()) * float64(time.Second))
+}
+
+// runProgram also syncs the output, as onesort does for its own.
+func runProgram(ctx context.Context, p peers.Program, j job.Job, output string) (process.Usage, error) {
+	cmd, err := p.Cmd(j)
+	if err != nil {
+		return process.Usage{}, err
+	}
+	usage, err := process.Measure(ctx, cmd)
+	if err != nil {
+		return usage, err
+	}
+	start := time.Now()
+	if dataset.Sync(output) != nil {
+		return usage, errors.New("it wrote no output")
+	}
+	usage.Wall += time.Since(start)
+	return usage, nil
+}
+
+func (s *series) verify(ctx context.Context, j job.Job, output string) error {
+	if hasGoFunctions(j) {
+		// The checker cannot follow these, so a built-in engine is the reference.
+		return sameAsBuiltIn(ctx, j, output)
+	}
+	anyTies := s.program != nil && s.program.Ties == peers.AnyTies
+	verdict, err := check.Output(ctx, j, output, check.Options{AnyTies: anyTies})
+	if err == nil && !verdict.OK {
+		return fmt.Errorf("wrong output: %s", strings.ReplaceAll(verdict.String(), filepath.Dir(output)+string(filepath.Separator), ""))
+	}
+	return err
+}
+
+func sameAsBuiltIn(ctx context.Context, j job.Job, output string) error {
+	got, err := dataset.Read(ctx, output)
+	if err != nil {
+		return err
+	}
+	j.Overwrite = j.OutputDir != ""
+	if _, err := j.Run(ctx); err != nil {
+		return err
+	}
+	want, err := dataset.Read(ctx, output)
+	if err == nil && got != want {
+		return errors.New("wrong output: it differs from that of the built-in engines")
 	}
 	return err
 }

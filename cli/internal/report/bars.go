@@ -29,7 +29,7 @@ func speedChart(run *results.Run) chart {
 	c := newChart(headlineChart, "Sorting speed", subtitle, 2*panelWidth+margin)
 	c.addPanels(run, func(sorted *results.Case) (bar, bool) {
 		took, ok := sorted.Summary(results.Time)
-		caption := formatSeconds(took.Median)
+		caption := Seconds(took.Median)
 		if peak := median(sorted, results.PeakRSS, formatBytes); peak != "" {
 			caption += " · " + peak
 		}

@@ -104,9 +104,9 @@ func figures(w results.Workload, c, fastest *results.Case) []string {
 	}
 	relative := median(fastest, results.Time, func(best float64) string { return formatTimes(took.Median / best) })
 	return []string{
-		formatSeconds(took.Median), interval(took), fmt.Sprint(c.Samples()), relative,
+		Seconds(took.Median), interval(took), fmt.Sprint(c.Samples()), relative,
 		median(c, results.RowRate, formatCount),
-		median(c, results.CPU, formatSeconds),
+		median(c, results.CPU, Seconds),
 		median(c, results.PeakRSS, formatBytes) + overrun(w, c),
 		median(c, results.Spilled, formatBytes),
 	}

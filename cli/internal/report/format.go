@@ -23,13 +23,20 @@ func digits(x float64) string {
 
 // scaled writes x with the largest unit that leaves it at 1 or more.
 func scaled(x, step float64, units ...string) string {
-	for len(units) > 1 && math.Abs(x) >= step {
+	for len(units) > 1 && math.Abs(x) >= step-0.5 { // 999.7 ms is 1.00 s
 		x, units = x/step, units[1:]
 	}
 	return digits(x) + units[0]
 }
 
-func formatSeconds(x float64) string { return scaled(x*1e3, 1000, " ms", " s") }
+// Seconds writes a time to three digits, in the unit that suits it.
+func Seconds(x float64) string {
+	if x == 0 {
+		return "0 s"
+	}
+	return scaled(x*1e9, 1000, " ns", " µs", " ms", " s")
+}
+
 func formatBytes(x float64) string   { return scaled(x, 1024, " B", " KiB", " MiB", " GiB") }
 func formatCount(x float64) string   { return scaled(x, 1000, "", "k", "M", "G") }
 func formatTimes(x float64) string   { return digits(x) + "×" }

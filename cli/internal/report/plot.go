@@ -78,7 +78,7 @@ func (p plot) chart(name, title, unit string) []chart {
 			values = append(values, at.Y)
 		}
 	}
-	format, tickUnit := formatSeconds, 1.0
+	format, tickUnit := Seconds, 1.0
 	if unit == results.PeakRSS {
 		format, tickUnit = formatBytes, 1<<20
 	}

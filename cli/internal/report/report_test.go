@@ -153,7 +153,7 @@ func TestNothingToChart(t *testing.T) {
 
 func TestFigures(t *testing.T) {
 	for got, want := range map[string]string{
-		formatSeconds(0.31249): "312 ms", formatSeconds(9.996): "10.0 s", formatSeconds(-0.0012): "-1.20 ms", formatSeconds(4000): "4000 s",
+		Seconds(0.31249): "312 ms", Seconds(9.996): "10.0 s", Seconds(-0.0012): "-1.20 ms", Seconds(4000): "4000 s",
 		formatBytes(0): "0 B", formatBytes(1536): "1.50 KiB", round(formatBytes(64 << 20)): "64 MiB", round(formatPercent(1)): "100%",
 	} {
 		if got != want {

@@ -17,7 +17,7 @@ var measures = []struct {
 }{
 	{results.Speedup, formatTimes, "at least %s as fast"},
 	{results.Slowdown, formatTimes, "at most %s the time"},
-	{results.ExtraTime, formatSeconds, "at most %s slower"},
+	{results.ExtraTime, Seconds, "at most %s slower"},
 	{results.MemoryShare, formatPercent, "at most %s of the memory"},
 	{results.Peak, formatBytes, "at most %s of memory"},
 	{results.SpillShare, formatPercent, "spills at most %s of the input"},

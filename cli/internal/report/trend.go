@@ -43,7 +43,7 @@ func trendSection(runs []*results.Run) section {
 			cells := []string{label(program)}
 			for _, run := range runs {
 				then := run.Case(c.ID)
-				cell := median(then, results.Time, formatSeconds) + string(then.Failure)
+				cell := median(then, results.Time, Seconds) + string(then.Failure)
 				if cell != "" && !comparable(run) {
 					cell = "(" + cell + ")"
 				}
