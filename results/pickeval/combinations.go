@@ -1,0 +1,36 @@
+package main
+
+// combinations cover the reducers, the kinds of key and compressed input, with
+// ample and with scarce memory. pick was developed on the shape zipf alone.
+var combinations = []combination{
+	{"drift", 12, "", false, "--memory 2G"},
+	{"drift", 12, "", false, "--memory 48M"},
+	{"drift", 12, "", true, "--memory 1G --workers 1"},
+	{"drift", 12, "", false, "--memory 1G --limit 1000 -r"},
+	{"drift", 12, "", false, "--memory 2G --reduce unique"},
+	{"hot", 16, "", true, "--memory 2G"},
+	{"hot", 16, "", true, "--memory 64M --keep-line"},
+	{"hot", 16, "", false, "--memory 1G --reduce count"},
+	{"hot", 16, "", false, "--memory 64M --reduce sum --value 1"},
+	{"hot", 8, "zstd", false, "--memory 1G"},
+	{"hot", 8, "gzip", false, "--memory 64M"},
+	{"clustered", 8, "", false, "--memory 2G -r"},
+	{"clustered", 8, "", true, "--memory 48M --compress-spills"},
+	{"visits", 16, "", false, "--memory 1G -k 1 --reduce count"},
+	{"visits", 16, "", true, "--memory 64M -k 1:text --reduce count --rank -r --limit 100"},
+	{"url", 3, "", false, "--memory 2G"},
+	{"url", 3, "", false, "--memory 2G -k 1:text"},
+	{"url", 3, "", false, "--memory 64M -k 1:text"},
+	{"url", 3, "", false, "--memory 2G -k 1:text --reduce sum --value 2"},
+	{"chinese", 3, "", true, "--memory 1G -k 1:text -k 2:desc"},
+	{"wide", 1, "", false, "--memory 48M"},
+	{"floats", 12, "", false, "--memory 1G"},
+	{"catalog", 2, "", false, "--memory 1G -k price --keep-line"},
+	{"catalog", 2, "", true, "--memory 48M -k date --keep-line"},
+	{"catalog", 2, "", false, "--memory 1G -k title --keep-line"},
+	{"catalog", 2, "", false, "--memory 1G -k brand -k clicks:desc --columns brand,clicks,goods_id"},
+	{"catalog", 2, "", false, "--memory 64M --per brand -k price:desc --limit 10 --keep-line"},
+	{"log", 3, "", false, "--memory 2G -k time --keep-line"},
+	{"log", 3, "", true, "--memory 256M -k goods_id --reduce count --rank -r"},
+	{"log", 3, "", false, "--memory 1G --per category -k goods_id --value price --reduce sum --rank -r --limit 10"},
+}
