@@ -1,6 +1,6 @@
 //go:build !purego
 
-package rows
+package scan
 
 // eachKernel calls f with each set of kernels that this processor can run.
 func eachKernel(f func(name string)) {

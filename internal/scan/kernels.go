@@ -1,4 +1,4 @@
-package rows
+package scan
 
 import (
 	"bytes"
@@ -17,8 +17,8 @@ const (
 	lowBits  = 0x7f * eachByte
 	highBits = 0x80 * eachByte
 
-	// lookBehind is how far before a field's end reading it may start.
-	lookBehind = 24
+	// LookBehind is how far before a field's end reading it may start.
+	LookBehind = 24
 )
 
 // markWords fills the three lists of a [strip] and returns their lengths. text
@@ -26,11 +26,11 @@ const (
 func markWords(starts, fields, odd []uint32, text []byte, offset uint32, separator, quote byte) (nStarts, nFields, nOdd int) {
 	has := func(c byte) bool { return bytes.IndexByte(text, c) >= 0 }
 	hasReturns, hasOdd := has('\r'), separator != '\t' && has('\t') || separator != quote && has(quote)
-	for ; len(text) > blockBytes; text, offset = text[blockBytes:], offset+blockBytes {
+	for ; len(text) > BlockBytes; text, offset = text[BlockBytes:], offset+BlockBytes {
 		ends, separators := maskOf(text, '\n'), maskOf(text, separator)
 		if hasReturns {
 			beforeFeeds := ends >> 1
-			if text[blockBytes] == '\n' {
+			if text[BlockBytes] == '\n' {
 				beforeFeeds |= 1 << 63
 			}
 			ends |= maskOf(text, '\r') &^ beforeFeeds
@@ -46,7 +46,7 @@ func markWords(starts, fields, odd []uint32, text []byte, offset uint32, separat
 
 // maskOf returns a bit for each byte of text's first block, set if it is c.
 func maskOf(text []byte, c byte) uint64 {
-	block, pattern := (*[blockBytes]byte)(text), uint64(c)*eachByte
+	block, pattern := (*[BlockBytes]byte)(text), uint64(c)*eachByte
 	eight := func(i int) uint64 {
 		word := binary.LittleEndian.Uint64(block[i:]) ^ pattern
 		zeros := highBits &^ (word&lowBits + lowBits | word)
@@ -77,7 +77,7 @@ func readIntWords(dst []int64, data []byte, fields []engines.Span) int {
 		if digits < 1 || digits > 19 {
 			return i
 		}
-		tail := (*[lookBehind]byte)(data[field.End-lookBehind:])
+		tail := (*[LookBehind]byte)(data[field.End-LookBehind:])
 		low := lastDigits(tail[16:], digits)
 		n, faults := valueOf(low), nonDigits(low)
 		if digits > 8 {

@@ -1,4 +1,4 @@
-module github.com/onesort/onesort/internal/rows/asmgen
+module github.com/onesort/onesort/internal/scan/asmgen
 
 go 1.26.0
 

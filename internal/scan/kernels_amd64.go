@@ -1,6 +1,6 @@
 //go:build !purego
 
-package rows
+package scan
 
 import (
 	"golang.org/x/sys/cpu"

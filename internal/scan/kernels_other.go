@@ -1,6 +1,6 @@
 //go:build !amd64 || purego
 
-package rows
+package scan
 
 import "github.com/onesort/onesort/engines"
 

@@ -1,5 +1,5 @@
 //go:build !amd64 || purego
 
-package rows
+package scan
 
 func eachKernel(f func(name string)) { f("portable") }
