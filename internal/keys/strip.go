@@ -1,0 +1,106 @@
+package keys
+
+import (
+	"slices"
+
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/mem"
+)
+
+// A Strip is a few hundred rows that are read a column at a time. A column is a
+// slice of spans of Data, with one for each row. Whatever is made of the fields
+// is appended to Data, so that it is a column too.
+//
+// A bad field cuts the strip short at its row. Later columns are read only up
+// to there, so the fault that remains is that of the first bad row.
+type Strip struct {
+	Data []byte
+	Len  int // the rows before the first bad one
+
+	Cause string // why row Len is bad; "" if no row is
+	Fatal bool   // that row may not be set aside
+
+	// Missing lists the row of each missing field that was admitted. It may
+	// list a row twice, or one beyond Len.
+	Missing []int
+
+	spans []engines.Span // the memory of the columns made so far
+	ints  []int64
+}
+
+// Reset starts a strip of so many rows. Earlier columns become invalid.
+func (s *Strip) Reset(data []byte, rows int) {
+	s.Data, s.Len, s.Cause, s.Fatal = data, rows, "", false
+	s.Missing, s.spans = s.Missing[:0], s.spans[:0]
+}
+
+// Refuse makes row the first bad one.
+func (s *Strip) Refuse(row int, cause string, fatal bool) {
+	s.Len, s.Cause, s.Fatal = row, cause, fatal
+}
+
+// Bytes returns the part of s.Data that span locates.
+func (s *Strip) Bytes(span engines.Span) []byte { return s.Data[span.Start:span.End] }
+
+// Spans returns a new column with any content.
+func (s *Strip) Spans() []engines.Span {
+	start := len(s.spans)
+	s.spans = slices.Grow(s.spans, s.Len)[:start+s.Len]
+	return s.spans[start:]
+}
+
+// scratchInts returns an int for each row, valid until the next call.
+func (s *Strip) scratchInts() []int64 {
+	s.ints = slices.Grow(s.ints[:0], s.Len)[:s.Len]
+	return s.ints
+}
+
+// store takes data, which is s.Data with something appended, and locates that.
+func (s *Strip) store(data []byte) engines.Span {
+	span := engines.Span{Start: uint32(len(s.Data)), End: uint32(len(data))}
+	s.Data = data
+	return span
+}
+
+// room returns s.Data lengthened by n bytes, and enough more for wide stores.
+func (s *Strip) room(n int) []byte {
+	s.Data = slices.Grow(s.Data, n+mem.Overrun)
+	return s.Data[:len(s.Data)+n+mem.Overrun]
+}
+
+// Join returns a column that holds each row's fields, with separator between them.
+// In Data, the separator also follows each row.
+func (s *Strip) Join(columns [][]engines.Span, separator string) []engines.Span {
+	size := len(separator) * len(columns) * s.Len
+	for _, column := range columns {
+		size += Size(column[:s.Len])
+	}
+	// Every field lies before the room, so wide moves stay within data.
+	data, at := s.room(size), len(s.Data)
+	bytes, joined := mem.Uncheck(data), s.Spans()
+	for i := range joined {
+		start := at
+		for _, column := range columns {
+			field := column[i]
+			mem.Copy(bytes.Block(at), bytes.Block(int(field.Start)), field.Len())
+			at += field.Len()
+			if len(separator) == 1 {
+				*bytes.Byte(at) = separator[0]
+			} else if separator != "" {
+				copy(data[at:], separator)
+			}
+			at += len(separator)
+		}
+		joined[i] = engines.Span{Start: uint32(start), End: uint32(at - len(separator))}
+	}
+	s.Data = data[:at]
+	return joined
+}
+
+// Size returns the number of bytes in a column.
+func Size(column []engines.Span) (n int) {
+	for _, field := range column {
+		n += field.Len()
+	}
+	return n
+}
