@@ -51,7 +51,8 @@ func (c *Column) findType(sample [][]byte) (*keyType, error) {
 		if f.misfit == nil {
 			return t, nil
 		}
-		if f.meant > closest.meant || f.meant == closest.meant && f.fitting > closest.fitting || closest.column == nil {
+		// On a tie, an earlier type stays only if it reads all that was meant for it.
+		if f.meant > closest.meant || f.meant == closest.meant && closest.fitting < closest.meant {
 			closest = f
 		}
 	}
@@ -103,4 +104,18 @@ func (c *Column) askForType(format string, args ...any) error {
 	return c.Printer.Errorf("cannot tell the type of column %q: %s. Give it with "+string(c.Role)+" %s "+
 		"(text is ordered by its bytes, so 10 comes before 9; --bad-rows sets aside what does not fit)",
 		c.Column, c.Printer.Sprintf(format, args...), orList(choices))
+}
+
+// Finding says for the user what the sample decided, or "" if there is nothing
+// to say: that a column of whole numbers is of ints is no news.
+func (c *Column) Finding() string {
+	switch {
+	case c.SampleOrder == dayFirst:
+		return c.Type + ", with the day before the month"
+	case c.SampleOrder == monthFirst:
+		return c.Type + ", with the month before the day"
+	case c.Found && c.Type != Int:
+		return c.Type
+	}
+	return ""
 }

@@ -68,12 +68,31 @@ func (s *Strip) room(n int) []byte {
 	return s.Data[:len(s.Data)+n+mem.Overrun]
 }
 
-// Join returns a column that holds each row's fields, with separator between them.
-// In Data, the separator also follows each row.
-func (s *Strip) Join(columns [][]engines.Span, separator string) []engines.Span {
+// Assemble returns a column that holds each row's fields, with separator between
+// them. Whatever else was appended to Data after start is lost.
+func (s *Strip) Assemble(start int, columns [][]engines.Span, separator string) []engines.Span {
+	if len(columns) == 1 {
+		return columns[0]
+	}
+	end := len(s.Data)
+	joined := s.join(columns, separator)
+	if gap := uint32(end - start); gap > 0 {
+		s.Data = append(s.Data[:start], s.Data[end:]...)
+		for i, row := range joined {
+			joined[i] = engines.Span{Start: row.Start - gap, End: row.End - gap}
+		}
+	}
+	return joined
+}
+
+// join appends each row's fields to Data, with separator after each, and locates
+// them without the last separator.
+func (s *Strip) join(columns [][]engines.Span, separator string) []engines.Span {
 	size := len(separator) * len(columns) * s.Len
 	for _, column := range columns {
-		size += Size(column[:s.Len])
+		for _, field := range column[:s.Len] {
+			size += field.Len()
+		}
 	}
 	// Every field lies before the room, so wide moves stay within data.
 	data, at := s.room(size), len(s.Data)
@@ -95,12 +114,4 @@ func (s *Strip) Join(columns [][]engines.Span, separator string) []engines.Span 
 	}
 	s.Data = data[:at]
 	return joined
-}
-
-// Size returns the number of bytes in a column.
-func Size(column []engines.Span) (n int) {
-	for _, field := range column {
-		n += field.Len()
-	}
-	return n
 }

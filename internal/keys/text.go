@@ -36,8 +36,8 @@ func appendTextCode(dst, text []byte) []byte {
 // checks that with two vector searches.
 func encodeTexts(_ *Column, s *Strip, fields, codes []engines.Span) {
 	start := len(s.Data)
-	for i, text := range s.Join([][]engines.Span{fields}, string(rune(textEnd))) {
-		codes[i] = engines.Span{Start: text.Start, End: text.End + 1} // Join ends each row with the separator
+	for i, text := range s.join([][]engines.Span{fields}, string(rune(textEnd))) {
+		codes[i] = engines.Span{Start: text.Start, End: text.End + 1}
 	}
 	if copied := s.Data[start:]; bytes.Count(copied, []byte{textEnd}) == s.Len && !has(copied, textEscape) {
 		return

@@ -64,15 +64,13 @@ func (t *Tuple) ReadInts(s *Strip, dst []int64, fields []engines.Span) {
 // ReadTexts returns the keys of a tuple whose order is of texts. It is given a
 // column of fields for each key, and overwrites that list.
 func (t *Tuple) ReadTexts(s *Strip, columns [][]engines.Span) []engines.Span {
+	start := len(s.Data)
 	for i := range t.parts {
 		if p := &t.parts[i]; !p.raw {
 			columns[i] = p.encode(s, columns[i])
 		}
 	}
-	if len(columns) == 1 {
-		return columns[0]
-	}
-	return s.Join(columns, "")
+	return s.Assemble(start, columns, "")
 }
 
 func (p *part) encode(s *Strip, fields []engines.Span) []engines.Span {
