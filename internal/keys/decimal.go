@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -26,6 +27,9 @@ type digitBuffer [48]byte
 // Unless thousands says what a comma is, it is read only if commas is set, and
 // only where it can mean one thing: as in 9,99 or 1,234.56, but not 1,200.
 func readDecimal(buffer *digitBuffer, text []byte, thousands string, commas bool) (d decimal, _ problem) {
+	if d, ok := readPlain(buffer, text); ok && thousands != "." && (thousands != "" || !grouped(bytes.TrimLeft(text, "+-"), '.')) {
+		return d, none
+	}
 	text, ok := appendUsualForm(buffer[:0], trimSpace(text), thousands, commas)
 	if !ok {
 		return d, unreadable
@@ -55,26 +59,37 @@ func readDecimal(buffer *digitBuffer, text []byte, thousands string, commas bool
 		return d, badlyGrouped
 	}
 	d.exponent, d.pointed = d.exponent-len(decimals), hasPoint || hasExponent
-	d.setDigits(text)
-	return d, none
+	d.digits = slices.DeleteFunc(text, func(c byte) bool { return !isDigit(c) })
+	return d.trimmed(), none
 }
 
-// setDigits takes the significant digits of text, which it overwrites.
-func (d *decimal) setDigits(text []byte) {
-	digits := text[:0]
-	for _, c := range text {
-		if isDigit(c) && (c != '0' || len(digits) > 0) {
-			digits = append(digits, c)
-		}
+// readPlain reads the commonest spelling: a sign or none, digits, and any decimals.
+func readPlain(buffer *digitBuffer, text []byte) (d decimal, ok bool) {
+	d.negative, text = cutSign(text)
+	whole, decimals := text, []byte(nil)
+	if point := bytes.IndexByte(text, '.'); point >= 0 {
+		whole, decimals, d.pointed = text[:point], text[point+1:], true
 	}
-	significant := len(digits)
-	for significant > 0 && digits[significant-1] == '0' {
-		significant--
+	if len(whole) == 0 || !allDigits(whole) || !allDigits(decimals) {
+		return d, false
 	}
-	d.digits, d.exponent = digits[:significant], d.exponent+len(digits)-significant
-	if significant == 0 {
+	d.digits, d.exponent = append(append(buffer[:0], whole...), decimals...), -len(decimals)
+	return d.trimmed(), true
+}
+
+// trimmed returns d without the zeros at either end of its digits.
+func (d decimal) trimmed() decimal {
+	digits := d.digits
+	for len(digits) > 0 && digits[0] == '0' {
+		digits = digits[1:]
+	}
+	for len(digits) > 0 && digits[len(digits)-1] == '0' {
+		digits, d.exponent = digits[:len(digits)-1], d.exponent+1
+	}
+	if d.digits = digits; len(digits) == 0 {
 		d.negative, d.exponent = false, 0
 	}
+	return d
 }
 
 // wholeDigits returns the number of digits before the point. For a number under

@@ -156,9 +156,8 @@ func (s *Sum) appendPlain(dst []byte) []byte {
 		units = s.units().Append(nil, 10)
 	}
 	d := decimal{exponent: -s.scale}
-	d.negative, units = cutSign(units)
-	d.setDigits(units)
-	return d.appendPlain(dst)
+	d.negative, d.digits = cutSign(units)
+	return d.trimmed().appendPlain(dst)
 }
 
 // appendPlain writes d with no exponent and no needless zero.

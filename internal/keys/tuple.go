@@ -3,7 +3,6 @@ package keys
 import (
 	"bytes"
 	"crypto/subtle"
-	"slices"
 	"strconv"
 
 	"github.com/onesort/onesort/engines"
@@ -139,12 +138,7 @@ func (t *Tuple) AppendText(dst []byte, i int, code []byte, n int64) []byte {
 // direction, to the start of a key in t's order.
 func (t *Tuple) AppendResult(dst, result []byte, desc bool) []byte {
 	var buffer digitBuffer
-	var d decimal
-	d.negative, result = cutSign(result)
-	if point := slices.Index(result, '.'); point >= 0 {
-		d.exponent = point + 1 - len(result)
-	}
-	d.setDigits(append(buffer[:0], result...))
+	d, _ := readPlain(&buffer, result)
 	start := len(dst)
 	if dst = d.appendCode(dst); desc != t.Order.Reverse {
 		invert(dst[start:])

@@ -169,8 +169,8 @@ func (s Spec) FormOptions() form.Options {
 }
 
 // Copies returns how often a field may be copied into keys, or into output
-// rows. Each copy adds at most four times the size of a split to its batch. The
-// exception is a term such as 1e37, whose row has that much to spare.
+// rows. A batch, with its text, its columns and what a builder appends, takes at
+// most 10 + 4 × Copies times the size of the text.
 func (s Spec) Copies() int {
 	given := s.keys()
 	if key := given[0].plainest(); len(given) == 1 && key.Type != "" && len(s.Columns) == 0 && s.OutputFormat != CSV &&
