@@ -3,6 +3,7 @@ package keys
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -67,7 +68,10 @@ type Column struct {
 	Found       bool   // the type came from the sample
 	Words       bool   // no sampled field fits a type other than text
 	Unit        string // the currency sign or "%" that every number has
+	UnitUnknown bool   // no sampled field was a number
 	SampleOrder string // the order of day and month that the sample shows
+
+	lateUnit atomic.Value // a string, if UnitUnknown
 }
 
 // Labelled says whether the key's text must be kept beside its code, because

@@ -2,8 +2,6 @@ package keys
 
 import (
 	"encoding/binary"
-	"unicode"
-	"unicode/utf8"
 )
 
 // The code of a positive number starts with its count of whole digits, which
@@ -58,37 +56,6 @@ func (c *Column) readNumber(buffer *digitBuffer, field []byte) (decimal, problem
 		return d, none
 	}
 	return decimal{}, p
-}
-
-// cutUnit takes a currency sign or "%" off either end of a number. It also
-// takes a sign that stands before the unit, as in -$5.
-func cutUnit(text []byte) (unit []byte, sign byte, number []byte) {
-	isUnit := func(r rune) bool { return r == '%' || r == '$' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r) }
-	if r, size := utf8.DecodeLastRune(text); isUnit(r) {
-		return text[len(text)-size:], 0, text[:len(text)-size]
-	}
-	_, unsigned := cutSign(text)
-	r, size := utf8.DecodeRune(unsigned)
-	if !isUnit(r) {
-		return nil, 0, text
-	}
-	if number = unsigned[size:]; len(unsigned) < len(text) {
-		sign = text[0]
-		if _, rest := cutSign(trimSpace(number)); len(rest) < len(trimSpace(number)) {
-			return nil, 0, text // two signs
-		}
-	}
-	return unsigned[:size], sign, number
-}
-
-// learnUnit takes the unit of the sample's first number.
-func learnUnit(c *Column, sample [][]byte) {
-	for _, field := range sample {
-		if unit, _, number := cutUnit(trimSpace(field)); LooksNumeric(number, c.Thousands) {
-			c.Unit = string(unit)
-			return
-		}
-	}
 }
 
 func (d decimal) appendCode(dst []byte) []byte {

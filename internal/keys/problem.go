@@ -57,9 +57,9 @@ func (c *Column) explain(t *keyType, field []byte, p problem) string {
 		return c.describe(field, "does not have its day and month in the order %s, as the column does (see --date-order)", c.dateOrder())
 	case otherUnit:
 		if c.Unit == "" {
-			return c.describe(field, "has a currency or percent sign, but the column's first number has none")
+			return c.describe(field, "has a currency or percent sign, but other numbers in the column have none")
 		}
-		return c.describe(field, "lacks the %q that the column's first number has", c.Unit)
+		return c.describe(field, "lacks the %q that other numbers in the column have", c.Unit)
 	case tooManyDigits:
 		return c.describe(field, "is beyond the limit of %d digits", mostDigits)
 	case noSuchTime:
@@ -120,10 +120,12 @@ func (c *Column) meantType(field []byte) *keyType {
 // misjudged says whether a field shows that the sample gave a wrong idea of the
 // column. To set such rows aside would drop good data, or misread other rows.
 func (c *Column) misjudged(field []byte, p problem) bool {
-	if p == otherDateOrder {
+	switch {
+	case p == otherDateOrder:
 		return c.DateOrder == ""
-	}
-	if !c.Found || c.Type != Int {
+	case p == otherUnit:
+		return c.UnitUnknown // which rows disagree would depend on timing
+	case !c.Found || c.Type != Int:
 		return false
 	}
 	var buffer digitBuffer

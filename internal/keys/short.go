@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
 
@@ -10,30 +9,6 @@ import (
 
 // This file is the fast path for numbers. What it does not accept goes to the
 // careful path, which defines what it must do.
-
-// withoutUnit returns the fields without the column's unit. A field that does
-// not start or end with it becomes empty, which leaves it to the careful path.
-func (c *Column) withoutUnit(s *Strip, fields []engines.Span) []engines.Span {
-	if c.Unit == "" {
-		return fields
-	}
-	bare, unit := s.Spans(), []byte(c.Unit)
-	for i, field := range fields[:len(bare)] {
-		switch text := s.Bytes(field); {
-		case bytes.HasPrefix(text, unit):
-			field.Start += uint32(len(unit))
-		case bytes.HasSuffix(text, unit):
-			field.End -= uint32(len(unit))
-			if field.Len() > 0 && s.Data[field.End-1] == ' ' {
-				field.End--
-			}
-		default:
-			field.Start = field.End
-		}
-		bare[i] = field
-	}
-	return bare
-}
 
 const (
 	eachByte = 0x0101010101010101
@@ -79,6 +54,7 @@ func (r shortReader) read(data []byte, field engines.Span) (digits uint64, whole
 }
 
 func encodeNumbers(c *Column, s *Strip, fields, codes []engines.Span) {
+	c = c.withUnit(s, fields)
 	bare, reader := c.withoutUnit(s, fields), c.shortReader()
 	for i := 0; i < s.Len; i++ {
 		if i += reader.encode(s, bare[i:s.Len], codes[i:]); i < s.Len {

@@ -103,8 +103,8 @@ func TestBadFields(t *testing.T) {
 		{"", "5", "2,5", `(see --key k:number)`, true},
 		{"", "5", "1.250", `--thousands none`, true},
 		{Number, "9.99", "1,200", `--thousands none`, false},
-		{Number, "9.99", "$5", `has none`, false},
-		{Number, "$5", "5", `first number has`, false},
+		{Number, "9.99", "$5", `have none`, false},
+		{Number, "$5", "5", `in the column have`, false},
 		{Number, "$5", "-$-5", `(see --key)`, false},
 		{Number, "1", "1e10000", `38 digits`, false},
 		{Number, "1", "5\t", `(see --key)`, false},
@@ -120,6 +120,16 @@ func TestBadFields(t *testing.T) {
 		s := refusal(settled(t, c.typeName, Options{}, c.sample), c.field)
 		if s.Len != 0 || !strings.HasSuffix(s.Cause, c.want) || s.Fatal != c.fatal {
 			t.Errorf("%q as %s after %q: got %q (fatal: %v), want %q", c.field, c.typeName, c.sample, s.Cause, s.Fatal, c.want)
+		}
+	}
+}
+
+func TestUnitAfterASampleOfMissingValues(t *testing.T) {
+	c := settled(t, Number, Options{Missing: MissingFirst}, "", "NA")
+	wantRising(t, c, []string{""}, []string{"$9.99"}, []string{"$10"})
+	for _, field := range []string{"€5", "5"} {
+		if s := refusal(c, field); !s.Fatal {
+			t.Errorf("%s among dollars: got %q, want a fatal fault", field, s.Cause)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 // Terms returns a column of numbers as terms of a [Sum]. Most fields are terms
 // as they stand.
 func (c *Column) Terms(s *Strip, fields []engines.Span) []engines.Span {
+	c = c.withUnit(s, fields)
 	bare := c.withoutUnit(s, fields)
 	i := scan.Ints(s.scratchInts(), s.Data, bare[:s.Len])
 	if i == s.Len {

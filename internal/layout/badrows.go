@@ -79,3 +79,17 @@ func (b *builder) refuseWideRows(s *strip) {
 		}
 	}
 }
+
+// refuseQuotedRows finds the first row that would not mean the same with the
+// quoting of an earlier file. Most rows do: a tab file's parts differ in their
+// quoting merely because only the first has a header.
+func (b *builder) refuseQuotedRows(s *strip) {
+	opening := []byte(b.file.Separator + `"`)
+	escapes := b.file.Quoting == scan.Backslash || b.otherQuoting.Quoting == scan.Backslash
+	for row, span := range s.column(wholeRow) {
+		if line := s.Bytes(span); bytes.HasPrefix(line, []byte(`"`)) || bytes.Contains(line, opening) || escapes && bytes.Contains(line, []byte(`\`)) {
+			s.Refuse(row, b.spec.Printer.Sprintf(otherDialect+" (see --quotes)", b.otherQuoting.Name), true)
+			return
+		}
+	}
+}

@@ -23,6 +23,10 @@ type builder struct {
 
 	untyped   bool // a key's type is not known, so there can be no record
 	countTabs bool // a row may hold more columns than the sample did, and they must not be lost
+
+	// otherQuoting is an earlier file whose rows are kept with these, though it is
+	// quoted in another way; or nil.
+	otherQuoting *file
 }
 
 func (l *Layout) newBuilder(f *file) *builder {
@@ -47,6 +51,9 @@ func (l *Layout) newBuilder(f *file) *builder {
 	}
 	b.untyped = slices.ContainsFunc(l.state.Keys, func(c keys.Column) bool { return c.Type == "" })
 	b.countTabs = f.Width == 0 && !l.spec.choosesColumns() && l.replaces(f)
+	if p.value == valueLine && l.earlier != nil && l.earlier.Quoting != f.Quoting {
+		b.otherQuoting = l.earlier
+	}
 	return b
 }
 
@@ -98,6 +105,9 @@ func (b *builder) appendStrip(batch *engines.Batch, s *strip, stats *rows.Stats)
 	b.refuseLongRows(s)
 	if b.countTabs {
 		b.refuseWideRows(s)
+	}
+	if b.otherQuoting != nil {
+		b.refuseQuotedRows(s)
 	}
 	first := batch.Len()
 	var texts []engines.Span

@@ -113,10 +113,11 @@ func (l *Layout) Builder(f *form.Form) (rows.Builder, error) {
 			return nil, err
 		}
 	}
+	b := l.newBuilder(file)
 	if l.earlier == nil || l.earlier.Header == nil && f.Header != nil {
-		l.earlier = file.withoutSample()
+		l.earlier = b.file
 	}
-	return l.newBuilder(file), nil
+	return b, nil
 }
 
 // Order returns the order in which an engine must put the records.

@@ -54,14 +54,16 @@ func (f *file) filled() (columns []int) {
 	return columns
 }
 
+const otherDialect = "its separator or quoting differs from that of %s, so --keep-line cannot put their rows in one file"
+
 // checkAgreement refuses a file whose rows are unsafe to mix with earlier ones.
 func (l *Layout) checkAgreement(f *file) error {
 	s, earlier := l.spec, l.earlier
 	if earlier == nil {
 		return nil
 	}
-	if s.KeepsLine() && (f.Dialect != earlier.Dialect || f.RowNames != earlier.RowNames) {
-		return s.Printer.Errorf("%s: its separator or quoting differs from that of %s, so --keep-line cannot put their rows in one file", f.Name, earlier.Name)
+	if s.KeepsLine() && (f.Separator != earlier.Separator || f.RowNames != earlier.RowNames) {
+		return s.Printer.Errorf("%s: "+otherDialect, f.Name, earlier.Name)
 	}
 	if f.Header == nil || earlier.Header == nil || slices.EqualFunc(f.Names, earlier.Names, strings.EqualFold) {
 		return nil
@@ -89,6 +91,9 @@ func (l *Layout) defaultValueMoved(f *file) bool {
 // checkLeftOut tells of columns that the user may not expect to lose, and does
 // not let the output replace the only copy of them.
 func (l *Layout) checkLeftOut(f *file) error {
+	if l.spec.Reduce == Sum && l.spec.Value == "" && l.earlier == nil && len(f.filled()) > len(f.written) {
+		l.noticef("%s: the sum is of column %s (see --value)", f.Name, f.label(f.value))
+	}
 	if l.spec.choosesColumns() {
 		return nil
 	}
