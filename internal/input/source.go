@@ -1,80 +1,145 @@
 // Package input turns a list of files into the numbered splits that engines read.
 //
-// Splits are cut one at a time under a lock, and parsed in parallel. A ledger
-// then takes them in order, so every run counts lines alike and reports the
-// same first fault, whichever worker meets one first.
+// Each split goes through five steps, of which the costly two run in parallel:
+//
+//  1. Claim, under a lock: take the next bytes of the input, wherever they end.
+//     A stream is read here. Of a plain file only the range is noted.
+//  2. Load, in parallel: read that range.
+//  3. Cut, in the order of the splits: put the unfinished row of the split
+//     before in front, and pass this one's unfinished row on. Every split thus
+//     starts at a row, and nobody has to guess whether a line end is in quotes.
+//  4. Parse, in parallel.
+//  5. Enter the counts in a ledger, in order. So every run numbers lines alike
+//     and reports the same first fault, whichever worker meets one first.
 package input
 
 import (
 	"cmp"
 	"context"
 	"sync"
-	"sync/atomic"
 
 	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/internal/mem"
+	"github.com/onesort/onesort/internal/form"
 	"github.com/onesort/onesort/internal/rows"
 	"github.com/onesort/onesort/internal/turn"
-	"github.com/onesort/onesort/job/storage"
 )
 
-// Config says how to read. Its functions are called in input order, and never
-// two calls of one at once.
+// Config says how to read. Notice, BadRow and End are called in input order,
+// and never two at once.
 type Config struct {
-	Rows       rows.Options
+	Form       form.Options
 	SplitSize  int // at most LongestRow
 	LongestRow int
 
-	Notice func(message string)                                 // may be nil
-	BadRow func(file string, line int64, row rows.BadRow) error // returns nil to go on
-	End    func() error                                         // after the last row; may be nil
-}
+	// Builder is called for each file, in order.
+	// [Source.Start] and [Source.Sample] may show it a file ahead of its turn.
+	Builder func(*form.Form) (rows.Builder, error)
+	KeyType func() engines.KeyType // of the builders' records
 
-// Stats count what has been read so far.
-type Stats struct {
-	Stored  atomic.Int64 // bytes, as the files hold them
-	Splits  atomic.Int64
-	Records atomic.Int64
-	Skipped atomic.Int64 // blank rows, titles and headers
-	Missing atomic.Int64 // rows whose int was empty, NULL or the like
+	Notice  func(message string)                                 // may be nil
+	BadRow  func(file string, line int64, row rows.BadRow) error // returns nil to go on
+	FileEnd func(file int, lines int64)                          // after a file's last row; may be nil
+	End     func() error                                         // after the last row of all; may be nil
 }
 
 // A Source is an [engines.Source]. It must be closed.
 type Source struct {
-	Stats Stats
+	*accounts
 
-	config    Config
 	ctx       context.Context // of the open files
 	cancel    context.CancelFunc
-	ledger    turn.Queue
 	openFiles chan struct{}
 
-	mu           sync.Mutex // held to cut a split
-	unopened     []storage.Input
-	current      *file
-	lines        lineReader
-	model        *rows.Form // the form that later files must agree with
-	splits       int
-	storedBefore int64 // in the files before current
-	exhausted    bool
+	mu      sync.Mutex // held to claim a split
+	file    func(i int) File
+	next    int // the first file that is not yet open
+	count   int
+	current *file
+	splits  int
+	ended   bool  // no split is left to claim
+	failure error // of Start
+
+	cuts   turn.Queue
+	cutter cutter
+	ledger turn.Queue
 }
 
-// New returns the source of inputs, which it opens one by one as it gets to them.
-func New(ctx context.Context, inputs []storage.Input, config Config) *Source {
-	s := &Source{config: config, unopened: inputs, openFiles: make(chan struct{}, maxOpenFiles)}
-	s.lines.longest = config.LongestRow
+// New returns the source of so many files, which it opens one by one as it gets to them.
+func New(ctx context.Context, count int, file func(i int) File, config Config) *Source {
+	s := newSource(ctx, &accounts{config: config, files: count})
+	s.count, s.file = count, file
+	return s
+}
+
+func newSource(ctx context.Context, a *accounts) *Source {
+	s := &Source{accounts: a, openFiles: make(chan struct{}, maxOpenFiles), cutter: cutter{longestRow: a.config.LongestRow}}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s
 }
 
-// Header returns the first header among the files opened so far, or nil.
-func (s *Source) Header() []byte {
+// Start shows files to Config.Builder until one has records, so that what it
+// settles is known before the first split. Each works without it.
+func (s *Source) Start() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.model == nil {
-		return nil
+	if s.failure == nil && s.splits == 0 && s.current == nil {
+		s.failure = s.start()
 	}
-	return s.model.Header
+	return s.failure
+}
+
+func (s *Source) start() error {
+	for s.next < s.count {
+		if err := s.openNext(); err != nil {
+			return err
+		}
+		f := s.current
+		if len(f.form.Sample) > 0 {
+			return nil
+		}
+		if rest, err := f.Peek(1); err != nil || len(rest) > 0 {
+			return cmp.Or(err, s.lookAhead())
+		}
+		if err := s.closeCurrent(); err != nil {
+			return err
+		}
+		if err := s.enter(tally{piece: piece{file: f, last: true}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lookAhead goes on past a file that starts with bad rows only. That file keeps
+// its place, so the others are opened again in their turn.
+func (s *Source) lookAhead() error {
+	for i := s.next; i < s.count && s.file(i).Size >= 0; i++ {
+		f, err := s.open(i)
+		if err != nil {
+			return err
+		}
+		if err := f.reader.Close(); err != nil || len(f.form.Sample) > 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+// Each implements [engines.Source].
+func (s *Source) Each(ctx context.Context, f func(split int, b *engines.Batch) error) error {
+	defer context.AfterFunc(ctx, s.cancel)() // frees whoever holds the lock and waits on a pipe
+	w := worker{Source: s}
+	defer w.release()
+	for ctx.Err() == nil {
+		more, err := w.read(ctx)
+		if more && err == nil {
+			err = f(w.split.number, &w.batch)
+		}
+		if w.giveBack(); !more || err != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
+	}
+	return ctx.Err()
 }
 
 // ExtraSplit returns a number for one more split, once Each has found none left.
@@ -93,103 +158,24 @@ func (s *Source) Close() {
 	}
 }
 
-// A reader is one goroutine's share of a source.
-type reader struct {
-	*Source
-	buffer []byte
-	pieces []piece
-	parser rows.Parser
-	batch  engines.Batch
-}
-
-// Each implements [engines.Source].
-func (s *Source) Each(ctx context.Context, f func(split int, b *engines.Batch) error) error {
-	defer context.AfterFunc(ctx, s.cancel)() // frees whoever holds the lock and waits on a pipe
-	r := reader{Source: s, buffer: make([]byte, 0, s.config.SplitSize+longStep+rows.Slack)}
-	defer r.release()
-	for ctx.Err() == nil {
-		if more, err := r.next(ctx, f); !more || err != nil {
-			return cmp.Or(ctx.Err(), err)
+// Forms reads just the top of each file, and returns the form that a [Source]
+// would parse it by, without its sample.
+func Forms(ctx context.Context, count int, file func(i int) File, config Config) ([]*form.Form, error) {
+	s := New(ctx, count, file, config)
+	defer s.Close()
+	forms := make([]*form.Form, count)
+	for i := range forms {
+		f, err := s.open(i)
+		if err != nil {
+			return nil, err
 		}
-	}
-	return ctx.Err()
-}
-
-func (r *reader) next(ctx context.Context, f func(int, *engines.Batch) error) (more bool, err error) {
-	r.mu.Lock()
-	if r.exhausted {
-		defer r.mu.Unlock()
-		mem.Release(r.lines.window)
-		r.lines.window = nil
-		return false, nil
-	}
-	sp := r.cut(r.buffer, r.pieces)
-	last := r.exhausted
-	if sp.borrowed {
-		defer r.mu.Unlock()
-	} else {
-		r.mu.Unlock()
-	}
-	r.pieces = sp.pieces
-	if sp.unloaded {
-		if sp.err = r.load(&sp); sp.err != nil {
-			sp.pieces = nil
+		if err := f.reader.Close(); err != nil {
+			return nil, err
 		}
+		s.enterTop(f)
+		forms[i] = new(*f.form)
+		forms[i].Sample = nil
 	}
-	if err := r.parse(ctx, &sp, last); err != nil {
-		return false, err
-	}
-	return true, f(sp.number, &r.batch)
-}
-
-// parse fills the batch from sp, and enters sp in the ledger.
-func (r *reader) parse(ctx context.Context, sp *split, last bool) error {
-	r.batch.Reset(r.config.Rows.KeyType)
-	r.batch.Data = sp.text
-	type tally struct {
-		file  *file
-		stats rows.Stats
-	}
-	var tallies []tally
-	var fault error
-	for _, p := range sp.pieces {
-		stats := r.parser.Parse(p.file.form, &r.batch, p.from, p.to, func(row rows.BadRow) bool {
-			if fault = r.ledger.Await(ctx, sp.number); fault == nil {
-				fault = r.config.BadRow(p.file.name, p.file.lines+int64(row.Line)+1, row)
-			}
-			return fault == nil
-		})
-		if tallies = append(tallies, tally{p.file, stats}); fault != nil {
-			break
-		}
-	}
-	fault = cmp.Or(fault, sp.err)
-	records, filled := int64(r.batch.Len()), len(sp.pieces) > 0
-	enter := func() error {
-		for _, t := range tallies {
-			t.file.lines += int64(t.stats.Lines)
-			r.Stats.Skipped.Add(int64(t.stats.Blank))
-			r.Stats.Missing.Add(int64(t.stats.Missing))
-		}
-		r.Stats.Records.Add(records)
-		if filled {
-			r.Stats.Splits.Add(1)
-		}
-		if last && fault == nil && r.config.End != nil {
-			return r.config.End()
-		}
-		return fault
-	}
-	if fault != nil {
-		return r.ledger.Run(ctx, sp.number, enter)
-	}
-	return r.ledger.Do(sp.number, enter)
-}
-
-// release returns the reader's memory, which the output can then have.
-func (r *reader) release() {
-	mem.Release(r.buffer)
-	mem.Release(r.batch.Ints)
-	mem.Release(r.batch.Texts)
-	mem.Release(r.batch.Values)
+	s.noticeUnshown()
+	return forms, nil
 }

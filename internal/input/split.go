@@ -1,122 +1,171 @@
 package input
 
 import (
-	"errors"
-	"fmt"
-	"io"
+	"slices"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/onesort/onesort/internal/mem"
 	"github.com/onesort/onesort/internal/rows"
+	"github.com/onesort/onesort/internal/scan"
 )
 
-// A split is whole lines of one file, or of several small ones.
+// mostPieces bounds the forms and builders that one split of tiny files keeps alive.
+const mostPieces = 128
+
+// A split is a stretch of one file, or several small files. Once it is cut, it is whole rows.
 type split struct {
 	number int
-	text   []byte
 	pieces []piece
 
-	unloaded bool // text is yet to be read, from offset in the only piece's file
-	offset   int64
-	borrowed bool // text is a long row in the source's window, so its lock is kept
+	// text is the pieces one after another. Until the split is cut, it is preceded
+	// by room for an unfinished row, and after that by scan.LookBehind bytes.
+	text  []byte
+	above []byte // the end of the text before the first piece
 
-	// err is what stopped the cutting. It counts only if no row before it is bad.
+	unloaded bool // the only piece is yet to be read, from offset
+	offset   int64
+	borrowed bool // text is the cutter's, so the turn to cut is kept
+
+	// err is what stopped the reading. It counts only if no row before it is bad.
 	err error
 }
 
-// A piece is all the lines of one file in a split: text[from:to].
+// A piece is one file's share of a split.
 type piece struct {
-	file     *file
-	from, to int
+	file *file
+	size int
+	last bool // of its file
 }
 
-// cut makes the next split in buffer. The caller holds the source's lock.
-func (s *Source) cut(buffer []byte, pieces []piece) split {
-	sp := split{number: s.splits, text: buffer[:0], pieces: pieces[:0]}
-	for full := false; !full && sp.err == nil; {
-		switch {
-		case s.current != nil:
-			full, sp.err = s.extend(&sp)
-		case len(s.unopened) > 0:
-			sp.err = s.openNext()
-		default:
-			full, s.exhausted = true, true
-		}
-	}
-	s.exhausted = s.exhausted || sp.err != nil
+// claim gives sp the next bytes of the input. The caller holds the source's lock.
+func (s *Source) claim(sp *split) {
+	sp.number, sp.err = s.splits, s.failure
 	s.splits++
-	stored := s.storedBefore
-	if s.current != nil {
-		stored += s.current.stored()
-	}
-	s.Stats.Stored.Store(stored)
-	return sp
-}
-
-// extend adds lines of the current file to sp, or closes that file at its end.
-func (s *Source) extend(sp *split) (full bool, err error) {
-	f, at := s.current, len(sp.text)
-	if at == 0 && f.section != nil {
-		if claimed, err := s.claim(sp); claimed || err != nil {
-			return true, err
+	for room := s.config.SplitSize; room > 0 && len(sp.pieces) < mostPieces && sp.err == nil && s.hasMore(); {
+		if s.current == nil {
+			if sp.err = s.openNext(); sp.err != nil {
+				break
+			}
 		}
+		f, at := s.current, len(sp.text)
+		p := piece{file: f, size: room}
+		if len(sp.pieces) == 0 && f.section != nil && f.window == nil && f.end-f.offset > int64(room) {
+			sp.unloaded, sp.offset = true, f.offset
+			f.offset += int64(room)
+			f.users.Add(1)
+		} else {
+			p.size, sp.err = f.read(sp.text[at : at+room])
+		}
+		f.claimed += int64(p.size)
+		if p.last = f.drained() && sp.err == nil; p.last {
+			sp.err = s.closeCurrent()
+			p.last = sp.err == nil
+		} else {
+			s.countStored(f)
+		}
+		sp.text, sp.pieces = sp.text[:at+p.size], append(sp.pieces, p)
+		room -= p.size + len(f.form.Header)
 	}
-	lines, err := s.lines.peek(s.config.SplitSize - at)
-	switch {
-	case errors.Is(err, errLongRow):
-		return true, &longRowError{f, s.config.LongestRow}
-	case err != nil:
-		return true, err
-	case len(lines) == 0:
-		return false, s.closeCurrent()
-	case at+len(lines)+rows.Slack <= cap(sp.text):
-		sp.text = append(sp.text, lines...)
-	case at > 0:
-		return true, nil
-	default:
-		sp.text, sp.borrowed = lines[:len(lines):len(lines)+rows.Slack], true
+	s.ended = sp.err != nil || !s.hasMore()
+}
+
+func (s *Source) hasMore() bool { return s.current != nil || s.next < s.count }
+
+// A cutter carries the unfinished row from each split to the next.
+type cutter struct {
+	longestRow int
+
+	carry   []byte // scan.LookBehind bytes, and then that row
+	spare   []byte // takes turns with carry when a long row is lent
+	retryAt int    // the length that a long row must reach before its end is looked for again
+	above   []byte // the end of the current file's text before carry
+	broken  bool   // a split has failed, so later ones have no known start
+}
+
+// cut makes sp whole rows. Its new bytes start at sp.text[room].
+func (c *cutter) cut(sp *split, room int) {
+	if c.broken = c.broken || len(sp.pieces) == 0; c.broken {
+		sp.pieces, sp.text = sp.pieces[:0], sp.text[:0]
+		return
 	}
-	s.lines.take(len(lines))
-	if n := len(sp.pieces); n > 0 && sp.pieces[n-1].file == f {
-		sp.pieces[n-1].to = len(sp.text)
+	c.broken = sp.err != nil
+	first, last := &sp.pieces[0], &sp.pieces[len(sp.pieces)-1]
+	if first.file.above != nil {
+		c.above, first.file.above = first.file.above, nil
+	}
+	sp.above = append(sp.above[:0], c.above...)
+
+	c.carry = c.grow(c.carry, scan.LookBehind-len(c.carry))[:max(len(c.carry), scan.LookBehind)]
+	first.size += len(c.carry) - scan.LookBehind
+	long := len(c.carry) > room
+	if long {
+		c.carry = append(c.grow(c.carry, len(sp.text)-room), sp.text[room:]...)
+		sp.text = c.carry
 	} else {
-		sp.pieces = append(sp.pieces, piece{f, at, len(sp.text)})
+		sp.text = sp.text[room-len(c.carry):]
+		copy(sp.text, c.carry)
 	}
-	return len(sp.text) >= s.config.SplitSize || sp.borrowed, nil
+
+	text := sp.text[len(sp.text)-last.size:]
+	last.size = c.wholeRows(text, last, long && first == last)
+	if long && first == last && last.size == 0 {
+		sp.text = nil
+		return
+	}
+	if first != last || last.last {
+		c.above = c.above[:0]
+	}
+	if last.file.above != nil {
+		c.above, last.file.above = last.file.above, nil
+	}
+	if !last.last {
+		c.above = keepEnd(c.above, text[:last.size], rows.ContextBytes)
+	}
+	if sp.borrowed = long; long {
+		c.carry, c.spare, c.retryAt = c.grow(c.spare[:0], scan.LookBehind), nil, 0
+	}
+	rest := text[last.size:]
+	c.carry = append(c.grow(c.carry[:scan.LookBehind], len(rest)), rest...)
+	sp.text = sp.text[:len(sp.text)-len(rest)]
 }
 
-// claim gives sp the next stretch of a large file after reading only enough to
-// find its last line end, so that workers can read their splits in parallel.
-func (s *Source) claim(sp *split) (bool, error) {
-	f, size := s.current, s.config.SplitSize
-	start := f.position() - int64(s.lines.buffered())
-	if size < reach || size+reach > s.config.LongestRow || f.section.Size()-start <= int64(size+reach) {
-		return false, nil
+// wholeRows returns how much of text, which ends in p, goes to the parser now.
+func (c *cutter) wholeRows(text []byte, p *piece, long bool) int {
+	tooLong := len(text) > c.longestRow+len("\r\n")
+	switch {
+	case p.last:
+		return len(text)
+	case long && len(text) < c.retryAt && !tooLong:
+		return 0
 	}
-	probe := sp.text[:reach]
-	if _, err := f.section.ReadAt(probe, start+int64(size-1)); err != nil {
-		return false, err
+	size := p.file.form.WholeRows(text)
+	switch {
+	case size == 0 && tooLong: // the parser says what is wrong with it
+		c.broken = true
+		return len(text)
+	case size == 0 && long:
+		c.retryAt = len(text) + len(text)/4 // so a row costs linear time, however small the splits
 	}
-	_, next := cutLine(probe, false)
-	if next < 0 {
-		return false, nil
-	}
-	sp.text, sp.unloaded, sp.offset = sp.text[:size-1+next], true, start
-	sp.pieces = append(sp.pieces, piece{f, 0, len(sp.text)})
-	f.users.Add(1)
-	s.lines.reset(f.section)
-	_, _ = f.section.Seek(start+int64(len(sp.text)), io.SeekStart) // cannot fail
-	return true, nil
+	return size
 }
 
-// A longRowError is made before the lines above the row are counted, and shown
-// only after.
-type longRowError struct {
-	file  *file
-	limit int
+// grow returns buffer with room for n more bytes. Pages cost nothing until they
+// are written, so a long row gets ample room at once: for itself, and for the
+// fields that are copied from it.
+func (c *cutter) grow(buffer []byte, n int) []byte {
+	need := len(buffer) + max(n, 0) + scan.Slack
+	if need+need/2 <= cap(buffer) || need <= cap(buffer) && need > c.longestRow {
+		return buffer
+	}
+	size := 4 * need
+	if size > c.longestRow/2 && need > 64<<10 {
+		size = 2*c.longestRow + need
+	}
+	defer mem.Release(buffer)
+	return append(make([]byte, 0, size), buffer...)
 }
 
-func (e *longRowError) Error() string {
-	return fmt.Sprintf("%s:%d: the row is longer than the limit of %s (an eighth of --memory, and at most 16 MiB)",
-		e.file.name, e.file.lines+1, humanize.IBytes(uint64(e.limit)))
+// keepEnd returns the last n bytes of kept and text together, in kept's memory.
+func keepEnd(kept, text []byte, n int) []byte {
+	text = text[max(len(text)-n, 0):]
+	return append(slices.Delete(kept, 0, max(len(kept)+len(text)-n, 0)), text...)
 }

@@ -194,7 +194,7 @@ func (b *builder) countMissing(batch *engines.Batch, first int, s *strip, stats 
 	for i, row := range s.column(wholeRow) {
 		if missing[i] {
 			if stats.Missing++; b.spec.Missing == keys.MissingSkip {
-				_, stats.Dropped = row, stats.Dropped+1
+				stats.Drop(row)
 				continue
 			}
 		}

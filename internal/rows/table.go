@@ -1,7 +1,10 @@
 // Package rows cuts text into rows and fields by a file's form. It knows no key.
 package rows
 
-import "github.com/onesort/onesort/engines"
+import (
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/form"
+)
 
 // A Table holds some rows of a batch's Data in columns. The rows themselves
 // stay untouched: a field whose escapes are undone is appended to Data.
@@ -39,15 +42,24 @@ type Fault struct {
 	Fatal bool   // the row may not be set aside
 }
 
-// Stats count rows.
+// Stats count what one call of [Parser.Parse] saw.
 type Stats struct {
 	// A Builder counts these.
 	Missing int // rows with a missing number, which were dropped or given a zero
-	Dropped int // rows that gave neither a record nor a fault
+	Dropped int // rows that gave neither a record nor a fault; see [Stats.Drop]
 
 	// The parser counts these.
 	Lines int // physical lines
 	Rows  int // of every kind
 	Blank int
 	Bad   int
+
+	FirstDropped []engines.Span // as many as a user is shown
+}
+
+// Drop counts a row that is skipped on purpose.
+func (s *Stats) Drop(row engines.Span) {
+	if s.Dropped++; len(s.FirstDropped) < form.ShownRows {
+		s.FirstDropped = append(s.FirstDropped, row)
+	}
 }

@@ -21,32 +21,23 @@ const (
 	LookBehind = 24
 )
 
-// markWords fills the three lists of a [strip] and returns their lengths. text
-// lies at offset, and is whole blocks and one byte more.
-func markWords(starts, fields, odd []uint32, text []byte, offset uint32, separator, quote byte) (nStarts, nFields, nOdd int) {
-	has := func(c byte) bool { return bytes.IndexByte(text, c) >= 0 }
-	hasReturns, hasOdd := has('\r'), separator != '\t' && has('\t') || separator != quote && has(quote)
-	for ; len(text) > BlockBytes; text, offset = text[BlockBytes:], offset+BlockBytes {
-		ends, separators := maskOf(text, '\n'), maskOf(text, separator)
-		if hasReturns {
-			beforeFeeds := ends >> 1
-			if text[BlockBytes] == '\n' {
-				beforeFeeds |= 1 << 63
-			}
-			ends |= maskOf(text, '\r') &^ beforeFeeds
-		}
-		nStarts += list(starts[nStarts:], ends, offset)
-		nFields += list(fields[nFields:], separators, offset)
-		if hasOdd {
-			nOdd += list(odd[nOdd:], (maskOf(text, quote)|maskOf(text, '\t'))&^separators, offset)
-		}
+// matchWords sets one of masks for each block of text, with a bit for each byte
+// that is c. It returns how many there are.
+func matchWords(masks []uint64, text []byte, c byte) (count int) {
+	if bytes.IndexByte(text, c) < 0 {
+		clear(masks)
+		return 0
 	}
-	return nStarts, nFields, nOdd
+	for i := range masks {
+		masks[i] = maskOf(text[i*blockBytes:], c)
+		count += bits.OnesCount64(masks[i])
+	}
+	return count
 }
 
 // maskOf returns a bit for each byte of text's first block, set if it is c.
 func maskOf(text []byte, c byte) uint64 {
-	block, pattern := (*[BlockBytes]byte)(text), uint64(c)*eachByte
+	block, pattern := (*[blockBytes]byte)(text), uint64(c)*eachByte
 	eight := func(i int) uint64 {
 		word := binary.LittleEndian.Uint64(block[i:]) ^ pattern
 		zeros := highBits &^ (word&lowBits + lowBits | word)
@@ -55,13 +46,16 @@ func maskOf(text []byte, c byte) uint64 {
 	return eight(0) | eight(8) | eight(16) | eight(24) | eight(32) | eight(40) | eight(48) | eight(56)
 }
 
-// list writes the offset after each set bit, and counts them.
-func list(dst []uint32, mask uint64, offset uint32) (n int) {
-	for ; mask != 0; mask &= mask - 1 {
-		dst[n] = offset + uint32(bits.TrailingZeros64(mask)) + 1
-		n++
+// listWords writes the offset after each set bit of masks, which start at offset.
+func listWords(dst []uint32, masks []uint64, offset uint32) {
+	n := 0
+	for _, mask := range masks {
+		for ; mask != 0; mask &= mask - 1 {
+			dst[n] = offset + uint32(bits.TrailingZeros64(mask)) + 1
+			n++
+		}
+		offset += blockBytes
 	}
-	return n
 }
 
 // readIntWords reads fields into dst up to the first that is not a minus sign

@@ -15,14 +15,25 @@ var (
 	useAVX512 = useAVX2 && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI2
 )
 
-func markBlocks(starts, fields, odd []uint32, text []byte, offset uint32, separator, quote byte) (nStarts, nFields, nOdd int) {
+func match(masks []uint64, text []byte, c byte) int {
+	switch text = text[:len(masks)*blockBytes]; {
+	case useAVX512:
+		return matchAVX512(masks, text, c)
+	case useAVX2:
+		return matchAVX2(masks, text, c)
+	}
+	return matchWords(masks, text, c)
+}
+
+func list(dst []uint32, masks []uint64, offset uint32) {
 	switch {
 	case useAVX512:
-		return markAVX512(starts, fields, odd, text, offset, separator, quote)
+		listAVX512(dst, masks, offset)
 	case useAVX2:
-		return markAVX2(starts, fields, odd, text, offset, separator, quote)
+		listAVX2(dst, masks, offset)
+	default:
+		listWords(dst, masks, offset)
 	}
-	return markWords(starts, fields, odd, text, offset, separator, quote)
 }
 
 func readInts(dst []int64, data []byte, fields []engines.Span) (n int) {
@@ -49,15 +60,21 @@ func zip(dst []engines.Span, starts, nexts []uint32, gap uint32) {
 	zipWords(dst[n:], starts[n:], nexts[n:], gap)
 }
 
-// markAVX512 is [markWords], but may write 16 entries past each list's end.
-//
 //go:noescape
-func markAVX512(starts, fields, odd []uint32, text []byte, offset uint32, separator, quote byte) (nStarts, nFields, nOdd int)
+func matchAVX512(masks []uint64, text []byte, c byte) int
 
-// markAVX2 is [markWords], but may write 4 entries past each list's end.
+//go:noescape
+func matchAVX2(masks []uint64, text []byte, c byte) int
+
+// listAVX512 is [listWords], but may write [listSlack] entries past the list's end.
 //
 //go:noescape
-func markAVX2(starts, fields, odd []uint32, text []byte, offset uint32, separator, quote byte) (nStarts, nFields, nOdd int)
+func listAVX512(dst []uint32, masks []uint64, offset uint32)
+
+// listAVX2 is [listWords], but may write 4 entries past the list's end.
+//
+//go:noescape
+func listAVX2(dst []uint32, masks []uint64, offset uint32)
 
 // readIntsAVX2 is [readIntWords] for whole groups of four fields of up to 16 digits.
 //

@@ -4,130 +4,106 @@
 
 #include "textflag.h"
 
-// func markAVX512(starts []uint32, fields []uint32, odd []uint32, text []byte, offset uint32, separator byte, quote byte) (nStarts int, nFields int, nOdd int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, POPCNT
-TEXT ·markAVX512(SB), NOSPLIT, $0-128
-	MOVQ         starts_base+0(FP), AX
-	MOVQ         fields_base+24(FP), CX
-	MOVQ         odd_base+48(FP), DX
-	MOVQ         text_base+72(FP), BX
-	MOVQ         text_len+80(FP), SI
-	SHRQ         $0x06, SI
-	MOVL         offset+96(FP), DI
-	INCL         DI
-	MOVL         $0x0000000a, R8
-	VMOVD        R8, X0
+// func matchAVX512(masks []uint64, text []byte, c byte) int
+// Requires: AVX, AVX512BW, POPCNT
+TEXT ·matchAVX512(SB), NOSPLIT, $0-64
+	MOVQ         masks_base+0(FP), AX
+	MOVQ         text_base+24(FP), CX
+	XORQ         DX, DX
+	XORQ         BX, BX
+	MOVBLZX      c+48(FP), SI
+	VMOVD        SI, X0
 	VPBROADCASTB X0, Z0
-	MOVL         $0x0000000d, R8
-	VMOVD        R8, X1
-	VPBROADCASTB X1, Z1
-	MOVL         $0x00000009, R8
-	VMOVD        R8, X2
-	VPBROADCASTB X2, Z2
-	MOVBLZX      separator+100(FP), R8
-	VMOVD        R8, X3
-	VPBROADCASTB X3, Z3
-	MOVBLZX      quote+101(FP), R8
-	VMOVD        R8, X4
-	VPBROADCASTB X4, Z4
-	VMOVDQU64    places<>+0(SB), Z5
-	XORQ         R8, R8
+	MOVQ         masks_len+8(FP), SI
 	JMP          block_test
 
 block:
-	VMOVDQU64     (BX), Z6
-	VPCMPEQB      1(BX), Z0, K1
-	KMOVQ         K1, R9
-	VPCMPEQB      Z6, Z3, K1
-	KMOVQ         K1, R10
-	VPCMPEQB      Z6, Z4, K1
-	KMOVQ         K1, R11
-	VPCMPEQB      Z6, Z1, K1
-	KMOVQ         K1, R12
-	ANDNQ         R12, R9, R9
-	VPCMPEQB      Z6, Z0, K1
-	KMOVQ         K1, R12
-	ORQ           R12, R9
-	VPCMPEQB      Z6, Z2, K1
-	KMOVQ         K1, R12
-	ORQ           R12, R11
-	ANDNQ         R11, R10, R11
-	MOVQ          AX, R12
-	POPCNTQ       R9, R13
-	LEAQ          (AX)(R13*4), AX
-	KMOVQ         R9, K1
-	VPCOMPRESSB.Z Z5, K1, Z6
-	VPBROADCASTD  DI, Z8
-
-starts:
-	VPMOVZXBD X6, Z7
-	VPADDD    Z8, Z7, Z7
-	VMOVDQU32 Z7, (R12)
-	ADDQ      $0x40, R12
-	CMPQ      R12, AX
-	JAE       starts_done
-	VALIGND   $0x04, Z6, Z6, Z6
-	JMP       starts
-
-starts_done:
-	MOVQ          CX, R9
-	POPCNTQ       R10, R12
-	LEAQ          (CX)(R12*4), CX
-	KMOVQ         R10, K1
-	VPCOMPRESSB.Z Z5, K1, Z6
-	VPBROADCASTD  DI, Z8
-
-fields:
-	VPMOVZXBD X6, Z7
-	VPADDD    Z8, Z7, Z7
-	VMOVDQU32 Z7, (R9)
-	ADDQ      $0x40, R9
-	CMPQ      R9, CX
-	JAE       fields_done
-	VALIGND   $0x04, Z6, Z6, Z6
-	JMP       fields
-
-fields_done:
-	TESTQ         R11, R11
-	JZ            next
-	MOVQ          DX, R9
-	POPCNTQ       R11, R10
-	LEAQ          (DX)(R10*4), DX
-	KMOVQ         R11, K1
-	VPCOMPRESSB.Z Z5, K1, Z6
-	VPBROADCASTD  DI, Z8
-
-odd:
-	VPMOVZXBD X6, Z7
-	VPADDD    Z8, Z7, Z7
-	VMOVDQU32 Z7, (R9)
-	ADDQ      $0x40, R9
-	CMPQ      R9, DX
-	JAE       odd_done
-	VALIGND   $0x04, Z6, Z6, Z6
-	JMP       odd
-
-odd_done:
-next:
-	ADDQ $0x40, BX
-	ADDL $0x40, DI
-	ADDQ $0x01, R8
+	VPCMPEQB (CX), Z0, K1
+	KMOVQ    K1, DI
+	MOVQ     DI, (AX)(DX*8)
+	POPCNTQ  DI, DI
+	ADDQ     DI, BX
+	ADDQ     $0x40, CX
+	ADDQ     $0x01, DX
 
 block_test:
-	CMPQ R8, SI
+	CMPQ DX, SI
 	JB   block
-	MOVQ starts_base+0(FP), BX
-	SUBQ BX, AX
-	SHRQ $0x02, AX
-	MOVQ AX, nStarts+104(FP)
-	MOVQ fields_base+24(FP), AX
-	SUBQ AX, CX
-	SHRQ $0x02, CX
-	MOVQ CX, nFields+112(FP)
-	MOVQ odd_base+48(FP), AX
-	SUBQ AX, DX
-	SHRQ $0x02, DX
-	MOVQ DX, nOdd+120(FP)
+	MOVQ BX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func matchAVX2(masks []uint64, text []byte, c byte) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·matchAVX2(SB), NOSPLIT, $0-64
+	MOVQ         masks_base+0(FP), AX
+	MOVQ         text_base+24(FP), CX
+	XORQ         DX, DX
+	XORQ         BX, BX
+	MOVBLZX      c+48(FP), SI
+	VMOVD        SI, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         masks_len+8(FP), SI
+	JMP          block_test
+
+block:
+	VPCMPEQB  (CX), Y0, Y1
+	VPMOVMSKB Y1, DI
+	VPCMPEQB  32(CX), Y0, Y1
+	VPMOVMSKB Y1, R8
+	SHLQ      $0x20, R8
+	ORQ       R8, DI
+	MOVQ      DI, (AX)(DX*8)
+	POPCNTQ   DI, DI
+	ADDQ      DI, BX
+	ADDQ      $0x40, CX
+	ADDQ      $0x01, DX
+
+block_test:
+	CMPQ DX, SI
+	JB   block
+	MOVQ BX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func listAVX512(dst []uint32, masks []uint64, offset uint32)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
+TEXT ·listAVX512(SB), NOSPLIT, $0-52
+	MOVQ      dst_base+0(FP), AX
+	MOVQ      masks_base+24(FP), CX
+	XORQ      DX, DX
+	MOVL      offset+48(FP), BX
+	INCL      BX
+	VMOVDQU64 places<>+0(SB), Z0
+	MOVQ      masks_len+32(FP), SI
+	JMP       block_test
+
+block:
+	MOVQ          (CX)(DX*8), DI
+	MOVQ          AX, R8
+	POPCNTQ       DI, R9
+	LEAQ          (AX)(R9*4), AX
+	KMOVQ         DI, K1
+	VPCOMPRESSB.Z Z0, K1, Z1
+	VPBROADCASTD  BX, Z3
+
+group:
+	VPMOVZXBD X1, Z2
+	VPADDD    Z3, Z2, Z2
+	VMOVDQU32 Z2, (R8)
+	ADDQ      $0x40, R8
+	CMPQ      R8, AX
+	JAE       done
+	VALIGND   $0x04, Z1, Z1, Z1
+	JMP       group
+
+done:
+	ADDL $0x40, BX
+	ADDQ $0x01, DX
+
+block_test:
+	CMPQ DX, SI
+	JB   block
 	VZEROUPPER
 	RET
 
@@ -141,165 +117,49 @@ DATA places<>+48(SB)/8, $0x3736353433323130
 DATA places<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL places<>(SB), RODATA|NOPTR, $64
 
-// func markAVX2(starts []uint32, fields []uint32, odd []uint32, text []byte, offset uint32, separator byte, quote byte) (nStarts int, nFields int, nOdd int)
-// Requires: AVX, AVX2, BMI, POPCNT
-TEXT ·markAVX2(SB), NOSPLIT, $0-128
-	MOVQ         starts_base+0(FP), AX
-	MOVQ         fields_base+24(FP), CX
-	MOVQ         odd_base+48(FP), DX
-	MOVQ         text_base+72(FP), BX
-	MOVQ         text_len+80(FP), SI
-	SHRQ         $0x06, SI
-	MOVL         offset+96(FP), DI
-	INCL         DI
-	MOVL         $0x0000000a, R8
-	VMOVD        R8, X0
-	VPBROADCASTB X0, Y0
-	MOVL         $0x0000000d, R8
-	VMOVD        R8, X1
-	VPBROADCASTB X1, Y1
-	MOVL         $0x00000009, R8
-	VMOVD        R8, X2
-	VPBROADCASTB X2, Y2
-	MOVBLZX      separator+100(FP), R8
-	VMOVD        R8, X3
-	VPBROADCASTB X3, Y3
-	MOVBLZX      quote+101(FP), R8
-	VMOVD        R8, X4
-	VPBROADCASTB X4, Y4
-	XORQ         R8, R8
-	JMP          block_test
+// func listAVX2(dst []uint32, masks []uint64, offset uint32)
+// Requires: AVX, BMI, POPCNT
+TEXT ·listAVX2(SB), NOSPLIT, $0-52
+	MOVQ dst_base+0(FP), AX
+	MOVQ masks_base+24(FP), CX
+	XORQ DX, DX
+	MOVL offset+48(FP), BX
+	INCL BX
+	MOVQ masks_len+32(FP), SI
+	JMP  block_test
 
 block:
-	VMOVDQU   (BX), Y5
-	VPCMPEQB  1(BX), Y0, Y6
-	VPCMPEQB  Y5, Y1, Y7
-	VPANDN    Y7, Y6, Y6
-	VPCMPEQB  Y5, Y0, Y7
-	VPCMPEQB  Y5, Y4, Y8
-	VPOR      Y6, Y7, Y7
-	VPCMPEQB  Y5, Y3, Y6
-	VPCMPEQB  Y5, Y2, Y5
-	VPOR      Y5, Y8, Y8
-	VPANDN    Y8, Y6, Y8
-	VMOVDQU   32(BX), Y5
-	VPCMPEQB  33(BX), Y0, Y9
-	VPCMPEQB  Y5, Y1, Y10
-	VPANDN    Y10, Y9, Y9
-	VPCMPEQB  Y5, Y0, Y10
-	VPCMPEQB  Y5, Y4, Y11
-	VPOR      Y9, Y10, Y10
-	VPCMPEQB  Y5, Y3, Y9
-	VPCMPEQB  Y5, Y2, Y5
-	VPOR      Y5, Y11, Y11
-	VPANDN    Y11, Y9, Y11
-	VPMOVMSKB Y7, R9
-	VPMOVMSKB Y10, R10
-	SHLQ      $0x20, R10
-	ORQ       R10, R9
-	VPMOVMSKB Y6, R10
-	VPMOVMSKB Y9, R11
-	SHLQ      $0x20, R11
-	ORQ       R11, R10
-	VPMOVMSKB Y8, R11
-	VPMOVMSKB Y11, R12
-	SHLQ      $0x20, R12
-	ORQ       R12, R11
-	MOVQ      AX, R12
-	POPCNTQ   R9, R13
-	LEAQ      (AX)(R13*4), AX
+	MOVQ    (CX)(DX*8), DI
+	MOVQ    AX, R8
+	POPCNTQ DI, R9
+	LEAQ    (AX)(R9*4), AX
 
-starts:
-	TZCNTQ  R9, R13
-	BLSRQ   R9, R9
-	ADDL    DI, R13
-	MOVL    R13, (R12)
-	TZCNTQ  R9, R13
-	BLSRQ   R9, R9
-	ADDL    DI, R13
-	MOVL    R13, 4(R12)
-	TZCNTQ  R9, R13
-	BLSRQ   R9, R9
-	ADDL    DI, R13
-	MOVL    R13, 8(R12)
-	TZCNTQ  R9, R13
-	BLSRQ   R9, R9
-	ADDL    DI, R13
-	MOVL    R13, 12(R12)
-	ADDQ    $0x10, R12
-	CMPQ    R12, AX
-	JB      starts
-	MOVQ    CX, R9
-	POPCNTQ R10, R12
-	LEAQ    (CX)(R12*4), CX
-
-fields:
-	TZCNTQ  R10, R12
-	BLSRQ   R10, R10
-	ADDL    DI, R12
-	MOVL    R12, (R9)
-	TZCNTQ  R10, R12
-	BLSRQ   R10, R10
-	ADDL    DI, R12
-	MOVL    R12, 4(R9)
-	TZCNTQ  R10, R12
-	BLSRQ   R10, R10
-	ADDL    DI, R12
-	MOVL    R12, 8(R9)
-	TZCNTQ  R10, R12
-	BLSRQ   R10, R10
-	ADDL    DI, R12
-	MOVL    R12, 12(R9)
-	ADDQ    $0x10, R9
-	CMPQ    R9, CX
-	JB      fields
-	TESTQ   R11, R11
-	JZ      next
-	MOVQ    DX, R9
-	POPCNTQ R11, R10
-	LEAQ    (DX)(R10*4), DX
-
-odd:
-	TZCNTQ R11, R10
-	BLSRQ  R11, R11
-	ADDL   DI, R10
-	MOVL   R10, (R9)
-	TZCNTQ R11, R10
-	BLSRQ  R11, R11
-	ADDL   DI, R10
-	MOVL   R10, 4(R9)
-	TZCNTQ R11, R10
-	BLSRQ  R11, R11
-	ADDL   DI, R10
-	MOVL   R10, 8(R9)
-	TZCNTQ R11, R10
-	BLSRQ  R11, R11
-	ADDL   DI, R10
-	MOVL   R10, 12(R9)
-	ADDQ   $0x10, R9
-	CMPQ   R9, DX
-	JB     odd
-
-next:
-	ADDQ $0x40, BX
-	ADDL $0x40, DI
-	ADDQ $0x01, R8
+group:
+	TZCNTQ DI, R9
+	BLSRQ  DI, DI
+	ADDL   BX, R9
+	MOVL   R9, (R8)
+	TZCNTQ DI, R9
+	BLSRQ  DI, DI
+	ADDL   BX, R9
+	MOVL   R9, 4(R8)
+	TZCNTQ DI, R9
+	BLSRQ  DI, DI
+	ADDL   BX, R9
+	MOVL   R9, 8(R8)
+	TZCNTQ DI, R9
+	BLSRQ  DI, DI
+	ADDL   BX, R9
+	MOVL   R9, 12(R8)
+	ADDQ   $0x10, R8
+	CMPQ   R8, AX
+	JB     group
+	ADDL   $0x40, BX
+	ADDQ   $0x01, DX
 
 block_test:
-	CMPQ R8, SI
+	CMPQ DX, SI
 	JB   block
-	MOVQ starts_base+0(FP), BX
-	SUBQ BX, AX
-	SHRQ $0x02, AX
-	MOVQ AX, nStarts+104(FP)
-	MOVQ fields_base+24(FP), AX
-	SUBQ AX, CX
-	SHRQ $0x02, CX
-	MOVQ CX, nFields+112(FP)
-	MOVQ odd_base+48(FP), AX
-	SUBQ AX, DX
-	SHRQ $0x02, DX
-	MOVQ DX, nOdd+120(FP)
 	VZEROUPPER
 	RET
 

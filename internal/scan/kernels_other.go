@@ -4,9 +4,11 @@ package scan
 
 import "github.com/onesort/onesort/engines"
 
-func markBlocks(starts, fields, odd []uint32, text []byte, offset uint32, separator, quote byte) (nStarts, nFields, nOdd int) {
-	return markWords(starts, fields, odd, text, offset, separator, quote)
+func match(masks []uint64, text []byte, c byte) int {
+	return matchWords(masks, text[:len(masks)*blockBytes], c)
 }
+
+func list(dst []uint32, masks []uint64, offset uint32) { listWords(dst, masks, offset) }
 
 func readInts(dst []int64, data []byte, fields []engines.Span) int {
 	return readIntWords(dst, data, fields)

@@ -1,4 +1,9 @@
-// Package scan holds the reader's inner loops.
+// Package scan cuts delimited text into rows and fields.
+//
+// A [Scanner] defines the grammar, and reads any row a byte at a time. A [Strip]
+// reads ordinary rows many times faster with vector instructions, and leaves
+// the others to a Scanner. [Dialect.WholeRows] finds where text can be cut
+// between rows without reading all of it.
 package scan
 
 import "github.com/onesort/onesort/engines"
@@ -8,8 +13,8 @@ const (
 	// the kernels can load whole blocks at its end.
 	Slack = 64
 
-	// BlockBytes is how many bytes are classified at a time, one bit each.
-	BlockBytes = 64
+	blockBytes = 64 // compared at a time, which gives one word of bits
+	listSlack  = 16 // entries that a kernel may write past the end of a list
 )
 
 // Ints reads fields into dst up to the first that is not a plain integer: a

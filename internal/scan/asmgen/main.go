@@ -1,4 +1,4 @@
-// Command asmgen writes the row parser's vector kernels. It is a module of its
+// Command asmgen writes the reader's vector kernels. It is a module of its
 // own, so that the project does not depend on avo.
 package main
 
@@ -10,8 +10,10 @@ import (
 
 func main() {
 	ConstraintExpr("!purego")
-	mark("markAVX512", classifyAVX512, listAVX512)
-	mark("markAVX2", classifyAVX2, listAVX2)
+	match("matchAVX512", ZMM, compareAVX512)
+	match("matchAVX2", YMM, compareAVX2)
+	list("listAVX512", listAVX512)
+	list("listAVX2", listAVX2)
 	alternate()
 	zip()
 	readInts()

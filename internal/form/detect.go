@@ -1,0 +1,250 @@
+package form
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/onesort/onesort/internal/message"
+	"github.com/onesort/onesort/internal/scan"
+	"github.com/onesort/onesort/internal/units"
+)
+
+// ShownRows is the most skipped rows that are quoted to the user.
+const ShownRows = 10
+
+// A Text is a file that is being read from its top.
+type Text interface {
+	// Peek returns the next n bytes, or fewer at the file's end. They are valid
+	// until the next call.
+	Peek(n int) ([]byte, error)
+	Discard(n int)
+}
+
+type detector struct {
+	Options
+	form       *Form
+	text       Text
+	longestRow int
+
+	head  []byte // the next bytes of text
+	whole bool   // no more of the file is to be looked at
+	short bool   // head was too short for the sample
+	blank []byte // the marks in the lines that skipBlank passed over
+}
+
+// Detect decides the form of a file, and discards all that is above its first record.
+func Detect(name string, text Text, opts Options, longestRow int) (*Form, error) {
+	opts.Separator = opts.separator()
+	d := &detector{Options: opts, form: &Form{Name: name, QuotesGiven: opts.Quotes != ""}, text: text, longestRow: longestRow}
+	for _, step := range []func() error{d.skipLines, d.skipBlank, d.readSeparatorLine, d.decide} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return d.form, nil
+}
+
+// look calls f with more and more of the file, until f no longer sets d.short.
+// Most files need only the first step.
+func (d *detector) look(f func()) (err error) {
+	most := sampleBytes + d.longestRow + len("\r\n")
+	for size := 4 << 10; ; size = min(size*8, most) {
+		if d.head, err = d.text.Peek(size); err != nil {
+			return err
+		}
+		d.whole, d.short = len(d.head) < size || size == most, false
+		if f(); !d.short {
+			return nil
+		}
+	}
+}
+
+// discard passes over the first n bytes of the head.
+func (d *detector) discard(n int) {
+	d.form.Start += int64(n)
+	d.form.Lines += int64(scan.CountLines(d.head[:n]))
+	d.text.Discard(n)
+	d.head = d.head[n:]
+}
+
+// skip notes a row that is passed over.
+func (d *detector) skip(row []byte) {
+	if f := d.form; !scan.IsBlank(row) {
+		if f.SkippedRows++; len(f.Skipped) < ShownRows {
+			f.Skipped = append(f.Skipped, message.Show(row))
+		}
+	}
+}
+
+func (d *detector) errorAt(offset int, format string, args ...any) error {
+	line := d.form.Lines + int64(scan.CountLines(d.head[:offset])) + 1
+	return fmt.Errorf("%s:%d: %w", d.form.Name, line, d.Printer.Errorf(format, args...))
+}
+
+// peekLines sets the head to the file's next whole lines, or its last line.
+func (d *detector) peekLines() error {
+	return d.look(func() {
+		if end := (scan.Dialect{}).WholeRows(d.head); !d.whole || len(d.head) > sampleBytes && end > 0 {
+			d.head, d.short = d.head[:end], end == 0
+		}
+	})
+}
+
+// skipLines passes over the lines that the user asked to skip.
+func (d *detector) skipLines() error {
+	for left := d.Skip; left > 0; {
+		if err := d.peekLines(); err != nil || len(d.head) == 0 {
+			return err
+		}
+		start := 0
+		for ; left > 0 && start < len(d.head); left-- {
+			line, size := scan.FirstLine(d.head[start:])
+			if len(line) > d.longestRow {
+				return d.errorAt(start, "%s", TooLong(d.longestRow, d.Printer))
+			}
+			d.skip(line)
+			start += size
+		}
+		d.discard(start)
+	}
+	return nil
+}
+
+// TooLong is the cause for refusing a long row.
+func TooLong(limit int, p message.Printer) string {
+	return p.Sprintf("the row is longer than the limit of %s (an eighth of --memory, and at most 16 MiB)", units.FormatSize(int64(limit)))
+}
+
+// skipBlank passes over lines of nothing but spaces and possible separators, as
+// a spreadsheet writes its empty rows, if there are so many that they would
+// crowd the records out of the sample. Whether they really are blank is checked
+// once the separator is known.
+func (d *detector) skipBlank() error {
+	possible := marks + `"` + d.Separator
+	for {
+		end := 0
+		err := d.look(func() {
+			if !d.whole && len(bytes.TrimLeft(d.head, possible+" \t\r\n")) == 0 {
+				end = scan.Dialect{}.WholeRows(d.head)
+				d.short = end == 0
+			}
+		})
+		if err != nil || end == 0 {
+			return err
+		}
+		for _, mark := range []byte(possible) {
+			if !slices.Contains(d.blank, mark) && bytes.IndexByte(d.head[:end], mark) >= 0 {
+				d.blank = append(d.blank, mark)
+			}
+		}
+		d.discard(end)
+	}
+}
+
+// readSeparatorLine follows the line with which Excel is told a separator: "sep=;".
+func (d *detector) readSeparatorLine() error {
+	line, size := scan.FirstLine(d.head)
+	separator, ok := bytes.CutPrefix(bytes.Trim(line, `"`), []byte("sep="))
+	// A spreadsheet that saves the file again pads the line like any other.
+	if ok && len(separator) > 0 && size < len(d.head) && strings.Contains(marks+scan.Tab, string(separator[:1])) &&
+		len(bytes.Trim(separator, string(separator[:1]))) == 0 {
+		if d.Separator == "" {
+			d.Separator = string(separator[:1])
+		}
+		d.skip(line)
+		d.discard(size)
+	}
+	return nil
+}
+
+func (d *detector) decide() error {
+	var r, rival *reading
+	if err := d.look(func() { r, rival = d.choose() }); err != nil {
+		return err
+	}
+	switch {
+	case len(r.rows) == 0 && len(d.head) < sampleBytes:
+		d.discard(len(d.head))
+		return nil
+	case rival != nil:
+		return fmt.Errorf("%s: %w", d.form.Name,
+			d.Printer.Errorf("both %q and %q could separate its columns; choose with --separator", r.Separator, rival.Separator))
+	case r.doubt != nil:
+		return d.errorAt(r.doubt.start, "the quotes in %s enclose a field, but those in other rows do not; say --quotes csv or --quotes none",
+			message.Show(r.doubt.text))
+	case r.evidence == weak:
+		return d.errorAt(r.header.start, "%s may be a header; say --header to skip it, or --header=false to sort it", message.Show(r.header.text))
+	}
+	if err := d.describe(r); err != nil {
+		return err
+	}
+	if len(r.body) == 0 { // records may follow after many blank rows
+		if err := d.skipBlank(); err != nil {
+			return err
+		}
+		if err := d.look(func() { r.body = d.sample(r.Dialect) }); err != nil {
+			return err
+		}
+	}
+	for _, mark := range d.blank {
+		if !strings.Contains(r.Separator, string(mark)) && (mark != '"' || r.Quoting&scan.CSV == 0) {
+			return d.errorAt(0, "the rows above this one have only marks such as %q, which does not separate its columns (see --separator and --skip)", mark)
+		}
+	}
+	d.keepSample(r)
+	return nil
+}
+
+// describe fills in the form, and passes over the titles and the header.
+func (d *detector) describe(r *reading) error {
+	f := d.form
+	f.Dialect, f.RowNames, f.Fields = r.Dialect, r.rowNames, r.width
+	if r.header != nil || r.Separator != scan.Tab {
+		f.Width = r.width - r.offset()
+	}
+	if len(r.rows) == 0 {
+		return nil
+	}
+	top := r.rows[len(r.titles)]
+	f.Line = f.Lines + int64(scan.CountLines(d.head[:top.start])) + 1
+	if r.header == nil {
+		if len(top.text) <= longestCell && (top.width != r.width || !slices.ContainsFunc(top.cells, func(c cell) bool { return c.kind == number })) {
+			f.Stray = bytes.Clone(top.text)
+		}
+		return nil
+	}
+
+	// Every open file keeps its header, so a header has a lower limit than a row.
+	if limit := max(d.longestRow/16, min(d.longestRow, 64<<10)); len(top.text) > limit {
+		return d.errorAt(top.start, "the header is longer than the limit of %s (a 128th of --memory, and at most 1 MiB)", units.FormatSize(int64(limit)))
+	}
+	for _, title := range r.titles {
+		if title.malformed && title.multiline {
+			return d.errorAt(title.start, "a quote in %s is not closed on its line (see --skip and --quotes)", message.Show(title.text))
+		}
+		d.skip(title.text)
+	}
+	f.Header, f.Names, f.MostFilled = bytes.Clone(top.text), top.names(), top.filled+r.offset()
+	d.discard(top.end)
+	return nil
+}
+
+// keepSample copies the records that surely are what they seem.
+func (d *detector) keepSample(r *reading) {
+	f := d.form
+	var text []byte
+	for _, x := range r.body {
+		f.Multiline = f.Multiline || x.multiline
+		if x.malformed || f.Overfilled(x.filled) || !f.Allows(x.width) || x.width != f.Fields && bytes.ContainsAny(x.text, `"\`) {
+			continue
+		}
+		record := make([][]byte, len(x.cells))
+		for i, c := range x.cells {
+			text = append(text, c.text...)
+			record[i] = slices.Clip(text[len(text)-len(c.text):])
+		}
+		f.Sample = append(f.Sample, record[r.offset():])
+	}
+}
