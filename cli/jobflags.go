@@ -75,6 +75,6 @@ func (f *jobFlags) job(cmd *cobra.Command, inputs []string, passOn bool) (job.Jo
 	if err == nil && j.Memory > 0 && j.Memory < minMemory {
 		err = fmt.Errorf("--memory %s is too little: the least is 32M", units.FormatSize(j.Memory))
 	}
-	j.Inputs, j.Stdin, j.Stdout, j.Storage = inputs, cmd.InOrStdin(), cmd.OutOrStdout(), mounts()
+	j.Inputs, j.Stdin, j.Stdout, j.Storage = inputs, cmd.InOrStdin(), cmd.OutOrStdout(), mounts(f.settings...)
 	return j, err
 }

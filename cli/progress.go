@@ -15,16 +15,12 @@ import (
 	"github.com/onesort/onesort/job"
 )
 
-// maxNotices keeps a folder of a thousand files from printing a thousand headers.
-const maxNotices = 10
-
 // A sortStatus keeps the user informed on stderr while a sort runs.
 type sortStatus struct {
 	stderr   io.Writer
 	progress func(job.Progress) // nil if none is shown
 
 	mu            sync.Mutex
-	notices       int
 	bar           *progressbar.ProgressBar
 	last, printed job.Progress
 	lastLine      time.Time
@@ -55,9 +51,6 @@ func isRegularFile(w io.Writer) bool {
 func (s *sortStatus) notice(message string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.notices++; s.notices > maxNotices {
-		return
-	}
 	if s.bar != nil {
 		_ = s.bar.Clear()
 	}
@@ -95,7 +88,7 @@ func (s *sortStatus) drawBar(p job.Progress) {
 	}
 	var done int64
 	if p.RowsWritten > 0 {
-		done = half + half*p.RowsWritten/p.RowsRead
+		done = half + half*p.RowsWritten/max(p.RowsRead, 1)
 	} else if p.BytesTotal > 0 {
 		done = half * p.BytesRead / p.BytesTotal
 	}
@@ -109,8 +102,5 @@ func (s *sortStatus) finish() {
 	}
 	if s.last != s.printed {
 		fmt.Fprintln(s.stderr, "onesort:", describeProgress(s.last))
-	}
-	if s.notices > maxNotices {
-		fmt.Fprintf(s.stderr, "onesort: and likewise in %d more files\n", s.notices-maxNotices)
 	}
 }

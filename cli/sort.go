@@ -39,7 +39,9 @@ appears whole or not at all, and may be one of the inputs.`,
 		Example: `  onesort sort visits.tsv -o sorted.tsv
   onesort sort -r --limit 10 visits.csv.gz
   onesort sort --memory 64M logs/ --output-dir out --partitions 8
-  onesort sort -k 1 --key-type text --reduce count visits.log | onesort sort -r --limit 10`,
+  onesort sort catalog.csv -k brand -k price:desc --keep-line -o sorted.csv
+  onesort sort logs/ -k goods_id --reduce count --rank -r --limit 100 -o top.tsv
+  onesort sort --merge -k 1 monday.tsv tuesday.tsv -o week.tsv`,
 		RunE: f.run,
 	}
 	f.add(cmd, job.Destination, job.Result, job.Resource)
@@ -111,7 +113,7 @@ func (f *sortFlags) summarize(stderr io.Writer, j job.Job, c job.Counters) {
 		fmt.Fprintf(stderr, "onesort: bad rows set aside in %s: %d\n", j.BadRows, c.BadRows)
 	}
 	if c.MissingKeys > 0 && !f.quiet {
-		fate := map[job.Missing]string{job.MissingSkip: "skipped", job.MissingZero: "read as 0"}[j.Missing]
+		fate := map[job.Missing]string{job.MissingSkip: "skipped", job.MissingZero: "read as 0", job.MissingFirst: "put first", job.MissingLast: "put last"}[j.Missing]
 		fmt.Fprintf(stderr, "onesort: rows with a missing number %s: %d\n", fate, c.MissingKeys)
 	}
 	if f.counters {

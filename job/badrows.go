@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/onesort/onesort/internal/message"
 	"github.com/onesort/onesort/internal/rows"
 )
 
@@ -28,8 +29,8 @@ type badRowCap struct {
 	percent float64
 }
 
-func parseBadRowCap(text string) (badRowCap, error) {
-	c := badRowCap{text: cmp.Or(text, "1%"), count: math.MaxInt64, percent: 100}
+func (j Job) badRowCap() (badRowCap, error) {
+	c := badRowCap{text: cmp.Or(j.MaxBadRows, "1%"), count: math.MaxInt64, percent: 100}
 	var err error
 	if number, isShare := strings.CutSuffix(c.text, "%"); isShare {
 		c.percent, err = strconv.ParseFloat(number, 64)
@@ -37,7 +38,7 @@ func parseBadRowCap(text string) (badRowCap, error) {
 		c.count, err = strconv.ParseInt(number, 10, 64)
 	}
 	if err != nil || c.count < 0 || !(c.percent >= 0 && c.percent <= 100) {
-		return c, fmt.Errorf("--max-bad-rows %q: want a count such as 100, or a share such as 1%%", text)
+		return c, j.Errorf("--max-bad-rows %q: want a count such as 100, or a share such as 1%%", c.text)
 	}
 	return c, nil
 }
@@ -47,13 +48,14 @@ type badRows struct {
 	tolerated bool
 	cap       badRowCap
 	file      io.Writer
-	first     *BadRowError
-	count     atomic.Int64
+	message.Printer
+	first *BadRowError
+	count atomic.Int64
 }
 
 func newBadRows(j Job) *badRows {
-	limit, _ := parseBadRowCap(j.MaxBadRows) // the job is valid
-	return &badRows{tolerated: j.BadRows != "", cap: limit, file: io.Discard}
+	limit, _ := j.badRowCap() // the job is valid
+	return &badRows{tolerated: j.BadRows != "", cap: limit, file: io.Discard, Printer: j.printer()}
 }
 
 func (b *badRows) add(file string, line int64, row rows.BadRow) error {
@@ -62,14 +64,14 @@ func (b *badRows) add(file string, line int64, row rows.BadRow) error {
 	case row.Fatal:
 		return bad
 	case !b.tolerated:
-		return fmt.Errorf("%w (--bad-rows FILE sets such rows aside)", bad)
+		return b.Errorf("%w (--bad-rows FILE sets such rows aside)", bad)
 	}
 	b.first = cmp.Or(b.first, bad)
 	if b.count.Add(1) > b.cap.count {
-		return fmt.Errorf("more bad rows than --max-bad-rows %s allows; the first is %w", b.cap.text, b.first)
+		return b.Errorf("more bad rows than --max-bad-rows %s allows; the first is %w", b.cap.text, b.first)
 	}
 	_, err := fmt.Fprintf(b.file, "%s:%d: %s\t", file, line, row.Cause)
-	for _, text := range [][]byte{row.Raw, newline} { // a row may be too long to copy
+	for _, text := range [][]byte{row.Raw, []byte("\n")} { // a row may be too long to copy
 		if err == nil {
 			_, err = b.file.Write(text)
 		}
@@ -80,7 +82,7 @@ func (b *badRows) add(file string, line int64, row rows.BadRow) error {
 // checkShare can run only at the end, as bad rows may be bunched at the start.
 func (b *badRows) checkShare(rowsRead int64) error {
 	if n := b.count.Load(); float64(n)*100 > b.cap.percent*float64(rowsRead) {
-		return fmt.Errorf("%d of %d rows are bad, more than --max-bad-rows %s allows; the first is %w", n, rowsRead, b.cap.text, b.first)
+		return b.Errorf("%d of %d rows are bad, more than --max-bad-rows %s allows; the first is %w", n, rowsRead, b.cap.text, b.first)
 	}
 	return nil
 }

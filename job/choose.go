@@ -39,7 +39,7 @@ func (j Job) choose(in *Input, size engines.Size) engines.Engine {
 		return external.Engine{}
 	case in.textSize() <= smallInput:
 		return inmem.Engine{}
-	case parallel.Engine{}.Estimate(size, j.engineOptions(in.budget)).Memory <= in.budget.engine:
+	case parallel.Engine{}.Estimate(size, j.sizedOptions(in.budget, size)).Memory <= in.budget.engine:
 		return parallel.Engine{}
 	}
 	return external.Engine{}

@@ -1,6 +1,10 @@
 package job
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/onesort/onesort/engines"
+)
 
 // Counters say what a job did. Those on spills and combining depend on the
 // engine and the memory. After a Limit is reached, nothing more is reduced.
@@ -63,4 +67,38 @@ func (c Counters) All() iter.Seq2[string, int64] {
 			}
 		}
 	}
+}
+
+func (a *attempt) counters() Counters {
+	in, stats := a.input, &a.input.source.Stats
+	c := Counters{
+		Engine:               a.engine.Name(),
+		MapInputRecords:      in.rowsRead(),
+		MapOutputRecords:     in.records.Load(),
+		MapOutputBytes:       in.bytes.Load(),
+		MaterializedBytes:    a.spills.SpilledBytes.Load(),
+		CombineInputRecords:  a.combined.In.Load(),
+		CombineOutputRecords: a.combined.Out.Load(),
+		SpilledRecords:       a.spills.SpilledRecords.Load(),
+		ReduceInputGroups:    a.audit.Groups,
+		ReduceInputRecords:   a.audit.Records.Load(),
+		BytesRead:            stats.Stored.Load(),
+		Splits:               stats.Splits.Load(),
+		Spills:               a.spills.Spills.Load(),
+		DiskRuns:             a.spills.DiskRuns.Load(),
+		MergePasses:          a.spills.MergePasses.Load(),
+		SkippedRows:          stats.Skipped.Load(),
+		MissingKeys:          stats.Missing.Load(),
+		BadRows:              in.badRows.count.Load(),
+	}
+	if a.Merge {
+		c.Engine = "merge"
+	}
+	if a.writer != nil {
+		c.ReduceOutputRecords, c.BytesWritten = a.writer.Rows.Load(), a.writer.Bytes.Load()
+	}
+	if in.layout.Order().KeyType == engines.Int {
+		c.MapOutputBytes += 8 * c.MapOutputRecords
+	}
+	return c
 }

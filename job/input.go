@@ -1,6 +1,8 @@
 package job
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,57 +10,64 @@ import (
 
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/input"
-	"github.com/onesort/onesort/internal/rows"
+	"github.com/onesort/onesort/internal/layout"
 	"github.com/onesort/onesort/job/storage"
 )
 
 // An Input is a job's inputs, parsed and mapped, as an [engines.Source].
 type Input struct {
-	ctx    context.Context
-	job    Job
-	files  []storage.Input
-	stored int64 // in all files; -1 if one is a stream
-	packed bool  // one of them is compressed
-	budget budget
+	ctx       context.Context
+	job       Job
+	files     *storage.Listing
+	ownsFiles bool
+	budget    budget
 
+	layout  *layout.Layout
 	source  *input.Source
 	badRows *badRows
 	records atomic.Int64 // handed to the engine
 	bytes   atomic.Int64
 }
 
-// Open lists the job's inputs for reading, and writes nothing. If BadRows is
-// set, bad rows are passed over, up to their cap. The caller must close the Input.
+// Open starts to read the job's inputs, and writes nothing. If BadRows is set,
+// bad rows are passed over, up to their cap. The caller must close the Input.
 func (j Job) Open(ctx context.Context) (*Input, error) {
 	if err := j.validateReading(); err != nil {
 		return nil, err
 	}
-	files, err := j.Storage.List(ctx, j.Inputs, j.Stdin)
+	files, err := j.list(ctx, storage.ListOptions{})
 	if err != nil {
 		return nil, err
 	}
-	return j.newInput(ctx, files), nil
+	j.Merge = false // the inputs are read one after another
+	in := j.newInput(ctx, files)
+	in.ownsFiles = true
+	if err := in.source.Start(); err != nil {
+		in.Close()
+		return nil, j.withRemedy(err)
+	}
+	return in, nil
 }
 
-func (j Job) newInput(ctx context.Context, files []storage.Input) *Input {
-	in := &Input{ctx: ctx, job: j, files: files}
-	for _, f := range files {
-		in.packed = in.packed || f.Compressed
-		if f.Size < 0 || in.stored < 0 {
-			in.stored = -1
-		} else {
-			in.stored += f.Size
-		}
-	}
-	in.budget = j.newBudget(in.textSize(), in.packed)
-	for i := range files {
-		files[i].Memory = storage.ReaderMemory + in.budget.decoder
-	}
-	in.badRows = newBadRows(j)
-	in.source = input.New(ctx, files, input.Config{
-		Rows:       j.RowOptions(),
+func (j Job) list(ctx context.Context, opts storage.ListOptions) (*storage.Listing, error) {
+	opts.Stdin, opts.Memory, opts.TempDir, opts.Compression = j.Stdin, j.memory()/listingShare, j.Spill.Dir, j.partSuffix()
+	return j.Storage.Find(ctx, j.Inputs, opts)
+}
+
+func (j Job) newInput(ctx context.Context, files *storage.Listing) *Input {
+	in := &Input{ctx: ctx, job: j, files: files, badRows: newBadRows(j)}
+	in.budget = j.newBudget(in.textSize(), files.Compressed).forFiles(files.Len(), j.Merge)
+
+	spec := j.spec()
+	spec.LongestCopy = int(in.budget.total / copyShare)
+	spec.Replaces = func(file string) bool { return files.Replaced == file || files.Replaced != "" && j.OutputDir != "" }
+	in.layout = layout.New(spec)
+	in.source = input.New(ctx, files.Len(), in.file, input.Config{
+		Form:       spec.FormOptions(),
 		SplitSize:  int(in.budget.splitSize),
 		LongestRow: int(in.budget.longestRow),
+		Builder:    in.layout.Builder,
+		KeyType:    func() engines.KeyType { return in.layout.Order().KeyType },
 		Notice:     j.Notice,
 		BadRow:     in.badRows.add,
 		End:        func() error { return in.badRows.checkShare(in.rowsRead()) },
@@ -66,51 +75,81 @@ func (j Job) newInput(ctx context.Context, files []storage.Input) *Input {
 	return in
 }
 
+func (in *Input) file(i int) input.File {
+	f := in.files.At(i)
+	f.Memory = in.budget.reader
+	return input.File{Name: f.Name, Size: f.Size, Open: func(ctx context.Context) (input.Reader, error) {
+		r, err := f.Open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return r, nil
+	}}
+}
+
 // textSize returns the bytes to be parsed, or -1 if that is unknown.
 func (in *Input) textSize() int64 {
-	if in.packed {
+	if in.files.Compressed {
 		return -1
 	}
-	return in.stored
+	return in.files.Stored
 }
 
 func (in *Input) rowsRead() int64 {
-	n := in.source.Stats.Records.Load() + in.badRows.count.Load()
-	if in.job.Missing == MissingSkip {
-		n += in.source.Stats.Missing.Load()
-	}
-	return n
+	stats := &in.source.Stats
+	return stats.Records.Load() + stats.Bad.Load() + stats.Dropped.Load()
 }
 
 // Each implements [engines.Source].
 func (in *Input) Each(ctx context.Context, f func(split int, b *engines.Batch) error) error {
 	var mapped engines.Batch
-	return in.source.Each(ctx, func(split int, b *engines.Batch) error {
-		if in.job.Map != nil {
-			if err := in.job.mapBatch(&mapped, b); err != nil {
-				return err
-			}
-			b = &mapped
+	return in.source.Each(ctx, func(split int, b *engines.Batch) (err error) {
+		if b, err = in.mapAndCount(&mapped, b); err != nil {
+			return err
 		}
-		in.records.Add(int64(b.Len()))
-		in.bytes.Add(spanBytes(b.Values) + spanBytes(b.Texts))
 		return f(split, b)
 	})
 }
 
-func (j Job) mapBatch(dst, src *engines.Batch) error {
-	dst.Reset(src.KeyType)
-	keepValues := j.Reduce == nil || j.Reduce.values != rows.ValueNone
-	emit := func(r engines.Record) {
-		if !keepValues {
-			r.Value = nil
+// mapAndCount returns b, or what the job's Map makes of it in scratch.
+func (in *Input) mapAndCount(scratch, b *engines.Batch) (*engines.Batch, error) {
+	if in.job.Map != nil {
+		if err := in.mapBatch(scratch, b); err != nil {
+			return nil, fmt.Errorf("map: %w", err)
 		}
+		b = scratch
+	}
+	in.records.Add(int64(b.Len()))
+	in.bytes.Add(spanBytes(b.Values) + spanBytes(b.Texts))
+	return b, nil
+}
+
+func (in *Input) mapBatch(dst, src *engines.Batch) (broken error) {
+	dst.Reset(src.KeyType)
+	emit := func(r engines.Record) {
+		switch in.job.Reduce {
+		case Count:
+			r.Value = nil
+		case Sum:
+			if bytes.IndexByte(r.Value, '\t') >= 0 { // which would start a label
+				broken = fmt.Errorf("cannot sum %.40q: not a number", r.Value)
+			}
+		}
+		broken = cmp.Or(broken, in.checkEmitted(r))
 		dst.Append(r)
 	}
 	for r := range src.Records() {
-		if err := j.Map(r, emit); err != nil {
-			return fmt.Errorf("map: %w", err)
+		if err := in.job.Map(r, emit); err != nil {
+			return err
 		}
+	}
+	return broken
+}
+
+// checkEmitted refuses a record of a user's function that would be two rows.
+func (in *Input) checkEmitted(r engines.Record) error {
+	if in.layout.Pairs() && (bytes.ContainsAny(r.Text, "\r\n") || bytes.ContainsAny(r.Value, "\r\n")) {
+		return errors.New("the function emitted a line end")
 	}
 	return nil
 }
@@ -123,47 +162,14 @@ func spanBytes(spans []engines.Span) int64 {
 	return int64(n)
 }
 
-// Header returns the first header line among the files read so far, or nil.
-func (in *Input) Header() []byte { return in.source.Header() }
+// Header returns the output's header without its line end, as far as the files
+// read so far have settled it, or nil.
+func (in *Input) Header() []byte { return bytes.TrimSuffix(in.layout.Header(), []byte("\n")) }
 
 // Close releases the input. No call of Each may be running.
-func (in *Input) Close() { in.source.Close() }
-
-// Size estimates the whole input from its first rows, and leaves it unread. It
-// fails for a pipe, and if those rows do.
-func (in *Input) Size() (engines.Size, error) {
-	if in.stored < 0 {
-		return engines.Size{}, errors.New("the size of a stream cannot be known before it is read")
+func (in *Input) Close() {
+	in.source.Close()
+	if in.ownsFiles {
+		in.files.Close()
 	}
-	j := in.job
-	j.Notice, j.Map = nil, nil
-	j.SplitSize = clamp(in.stored/64, 16*kib, in.budget.splitSize)
-	enough := j.SplitSize
-	if in.packed {
-		enough = 2 * mib // decoders read ahead, which blurs a shorter sample
-	}
-	probe := j.newInput(in.ctx, in.files)
-	defer probe.Close()
-	sample := &engines.Batch{KeyType: j.KeyType}
-	errEnough := errors.New("enough")
-	err := probe.Each(in.ctx, func(split int, b *engines.Batch) error {
-		if split == 0 && int64(len(b.Data)) <= 2*j.SplitSize {
-			for r := range b.Records() {
-				sample.Append(r)
-			}
-		}
-		if probe.source.Stats.Stored.Load() >= enough {
-			return errEnough
-		}
-		return nil
-	})
-	if err != nil && !errors.Is(err, errEnough) {
-		return engines.Size{}, err
-	}
-	scale := float64(in.stored) / float64(max(probe.source.Stats.Stored.Load(), 1))
-	return engines.Size{
-		Records: int64(scale * float64(probe.records.Load())),
-		Bytes:   int64(scale * float64(probe.bytes.Load())),
-		Sample:  sample,
-	}, nil
 }

@@ -10,7 +10,6 @@ import (
 	"iter"
 
 	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/internal/rows"
 	"github.com/onesort/onesort/job/storage"
 )
 
@@ -57,6 +56,8 @@ type Job struct {
 
 	Partitions      int // part files in OutputDir
 	Partitioner     Partitioner
+	CompressParts   bool
+	PartCodec       string // the class name of one of Hadoop's codecs; DefaultCodec if empty
 	OutputSeparator string // between key and value; a tab if empty
 
 	// These settle what a file's first lines leave ambiguous.
@@ -127,17 +128,7 @@ type Reducer struct {
 	// Reduce runs once for each key, on many goroutines at once. It can range
 	// over values only once.
 	Reduce func(key engines.Record, values iter.Seq[[]byte], emit func(value []byte)) error
-
-	values rows.ValueKind
 }
-
-// A Partitioner decides which part file takes a row.
-type Partitioner uint8
-
-const (
-	Range Partitioner = iota // near-equal parts that, joined, are the whole output
-	Hash                     // the part that Hadoop gives the row's key
-)
 
 // Missing says what becomes of a row whose key is empty, NULL or the like. A
 // text key is never missing.

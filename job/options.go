@@ -16,7 +16,7 @@ type Option struct {
 
 	// Env is the variable that gives it to an outside program, and Feature is
 	// what that program must declare. An option with choices may have one
-	// feature for each, joined by "|".
+	// feature for each, joined by "|"; the last serves the rest.
 	Env, Feature string
 
 	value
@@ -42,17 +42,21 @@ func (j *Job) Options() []Option {
 			Usage: "write part files and _SUCCESS to `DIR`, as Hadoop does"},
 		{Field: "Overwrite", Kind: Destination, Flag: "overwrite", value: toggle(&j.Overwrite),
 			Usage: "replace an earlier result in the output folder"},
+		{Field: "CompressParts", Kind: Destination, value: toggle(&j.CompressParts),
+			Settings: []string{"mapreduce.output.fileoutputformat.compress", "mapred.output.compress"}},
+		{Field: "PartCodec", Kind: Destination, value: field(&j.PartCodec, codec),
+			Settings: []string{"mapreduce.output.fileoutputformat.compress.codec", "mapred.output.compression.codec"}},
 
 		{Field: "Keys", Flag: "key", Short: "k", Env: "KEY", Feature: "columns", value: j.keysValue(),
 			Usage: "sort by `COL[:TYPE][:desc]`, a number from 1 or a header name; repeat it for more keys (default 2)"},
-		{Field: "Type", Flag: "key-type", Env: "KEY_TYPE", Feature: "|text-keys|typed-keys|typed-keys", value: j.typeValue(),
+		{Field: "Type", Flag: "key-type", Env: "KEY_TYPE", Feature: "|text-keys|typed-keys", value: j.typeValue(),
 			Usage: "the type of keys that state none (default int, or found for a key given by name)"},
 		{Field: "Reverse", Flag: "reverse", Short: "r", Env: "REVERSE", Feature: "reverse", value: toggle(&j.Reverse),
 			Usage: "largest key first; equal keys still keep input order"},
 		{Field: "Per", Flag: "per", Env: "PER", Feature: "per", value: text(&j.Per),
 			Usage: "group by `COL[:TYPE][:desc]` first, and apply --limit within each group"},
 		{Field: "Reduce", Flag: "reduce", Env: "REDUCE", Feature: "|count|sum|unique",
-			value: choice(&j.Reduce, "all|count|sum|unique", nil, Count, Sum, Unique),
+			value: j.reducerValue(),
 			Usage: "for each key: every row, the row count, the sum or the first row"},
 		{Field: "Rank", Flag: "rank", Env: "RANK", Feature: "rank", value: toggle(&j.Rank),
 			Usage: "order by the count or the sum"},
@@ -89,8 +93,8 @@ func (j *Job) Options() []Option {
 			Usage: "the mark `C` between groups of digits, or none"},
 		{Field: "DateOrder", Flag: "date-order", Env: "DATE_ORDER", Feature: "typed-keys", value: word(&j.DateOrder, "dmy|mdy"),
 			Usage: "whether 01/02/2027 starts with the day or the month (default found)"},
-		{Field: "Missing", Flag: "missing", Env: "MISSING", Feature: "|missing-keys|missing-keys|missing-order|missing-order",
-			value: choice(&j.Missing, "error|skip|zero|first|last", MissingError, MissingSkip, MissingZero, MissingFirst, MissingLast),
+		{Field: "Missing", Flag: "missing", Env: "MISSING", Feature: "|missing-keys|missing-keys|missing-order",
+			value: j.missingValue(),
 			Usage: "what becomes of a row whose key is empty, NULL or the like"},
 		{Field: "BadRows", Flag: "bad-rows", Env: "BAD_ROWS", Feature: "bad-rows", value: text(&j.BadRows),
 			Usage: "set bad rows aside in `FILE`, and go on"},
@@ -147,7 +151,7 @@ func (o Option) Needs() string {
 	}
 	for i, choice := range o.choices {
 		if choice == values[0] && len(features) > 1 {
-			return features[i]
+			return features[min(i, len(features)-1)]
 		}
 	}
 	return features[0]

@@ -15,7 +15,7 @@ import (
 // example returns arguments that give the option a value other than its default.
 func example(t *testing.T, o job.Option) []string {
 	t.Helper()
-	values := slices.Concat(o.Choices()[min(len(o.Choices()), 1):], []string{"3", "0.5", "true"})
+	values := slices.Concat(o.Choices()[min(len(o.Choices()), 1):], []string{"3", "0.5", "true", "GzipCodec"})
 	for _, value := range values {
 		arg := o.Name() + "=" + value
 		if o.Flag == "" {

@@ -12,9 +12,9 @@ func (a *attempt) reportProgress() (stop func()) {
 	report := func() {
 		a.Progress(Progress{
 			BytesRead:   a.input.source.Stats.Stored.Load(),
-			BytesTotal:  a.input.stored,
+			BytesTotal:  a.input.files.Stored,
 			RowsRead:    a.input.records.Load(),
-			RowsWritten: a.sink.records.Load(),
+			RowsWritten: a.audit.Records.Load(),
 		})
 	}
 	done := make(chan struct{})

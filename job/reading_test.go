@@ -76,9 +76,9 @@ func TestReadingAcrossBoundaries(t *testing.T) {
 			job:   job.Job{Key: "id", KeyType: engines.Text, KeepLine: true},
 			files: []string{"id,n\r\n\"b\"\"\",1\r\nb!,2\r\n\"a\"\"\",3"}, want: "id,n\n\"a\"\"\",3\nb!,2\n\"b\"\"\",1\n",
 		},
-		"line end within quotes": {
+		"quote that never closes": {
 			job:   job.Job{BadRows: filepath.Join(t.TempDir(), "bad"), MaxBadRows: "100%"},
-			files: []string{"a,1\n\"b,2\nc\",3\n"}, wantErr: "/1:2:…quote",
+			files: []string{"a,1\n\"b,2\nc,3\n"}, wantErr: "/1:2:…quote",
 		},
 		"a form for each file": {files: []string{"a,3\n", "b;2\n", "", "c  1\n"}, want: "1\tc\n2\tb\n3\ta\n"},
 	})
@@ -88,11 +88,11 @@ func TestReadingNumbers(t *testing.T) {
 	runAtEverySplitSize(t, map[string]readingCase{
 		"beyond int32":    {files: []string{"a\t2147483648\nb\t-2147483649\nc\t5\n"}, want: "-2147483649\tb\n5\tc\n2147483648\ta\n"},
 		"beyond int64":    {files: []string{"a\t1\nb\t18446744073709551617\n"}, wantErr: "/1:2:…int64"},
-		"NaN":             {files: []string{"a\t1\nb\tNaN\n"}, wantErr: "/1:2:…NaN…--missing"},
+		"NaN":             {files: []string{"a\t1\nb\tNaN\n"}, wantErr: "/1:2:…NaN…Job.Missing"},
 		"NaN skipped":     {job: job.Job{Missing: job.MissingSkip}, files: []string{"a\t1\nb\tNaN\n"}, want: "1\ta\n"},
 		"NaN as zero":     {job: job.Job{Missing: job.MissingZero}, files: []string{"a\t1\nb\tNaN\n"}, want: "0\tb\n1\ta\n"},
 		"spellings":       {files: []string{"007\t007\nb\t1.2e3\nc\t-0\nd\t+5.0\n"}, want: "0\tc\n5\td\n7\t007\n1200\tb\n"},
-		"thousands":       {files: []string{"a\t1,000\n"}, wantErr: "/1:1:…--thousands"},
+		"thousands":       {files: []string{"a\t1,000\n"}, wantErr: "/1:1:…Job.Thousands"},
 		"thousands given": {job: job.Job{Thousands: "."}, files: []string{"a\t1.000\nb\t2\n"}, want: "2\tb\n1000\ta\n"},
 		"values that grow": {
 			job:   job.Job{Reduce: job.Sum},
@@ -105,12 +105,12 @@ func TestReadingHeadersAndColumns(t *testing.T) {
 	const pandas = ",goods_id,clicks\n0,1010037,100\n1,1010038,9\n"
 	runAtEverySplitSize(t, map[string]readingCase{
 		"a header in each file": {files: []string{"goods_id\tclicks\na\t2\n", "goods_id\tclicks\nb\t1\n"}, want: "1\tb\n2\ta\n"},
-		"no header but N/A":     {files: []string{"1010037\tN/A\n1010038\t1\n"}, wantErr: "/1:1:…N/A…--missing"},
+		"no header but N/A":     {files: []string{"1010037\tN/A\n1010038\t1\n"}, wantErr: "/1:1:…N/A…Job.Missing"},
 		"titles count as lines": {files: []string{"May\n\nid,clicks\na,1\nb,x\n"}, wantErr: "/1:5:"},
 		"skip in each file":     {job: job.Job{Skip: 1}, files: []string{"x\t9\na\t2\n", "y\t8\nb\t1\n"}, want: "1\tb\n2\ta\n"},
-		"pandas":                {files: []string{pandas}, wantErr: `/1:1:…--key…2 "goods_id", 3 "clicks"`},
+		"pandas":                {files: []string{pandas}, wantErr: `/1:1:…Job.Keys…2 "goods_id", 3 "clicks"`},
 		"pandas by name":        {job: job.Job{Key: "Clicks", Value: "goods_id"}, files: []string{pandas}, want: "9\t1010038\n100\t1010037\n"},
-		"headers differ":        {files: []string{"a\t1\n", "id\tclicks\nb\t2\n", "id\tviews\nc\t3\n"}, wantErr: "/3:…/2…--key"},
+		"headers differ":        {files: []string{"a\t1\n", "id\tclicks\nb\t2\n", "id\tviews\nc\t3\n"}, wantErr: "/3:…/2…Job.Keys"},
 		"columns move": {
 			job:   job.Job{Key: "clicks"},
 			files: []string{"id\tclicks\na\t2\n", "clicks\tid\n1\tb\n"}, want: "1\tb\n2\ta\n",

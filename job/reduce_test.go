@@ -2,6 +2,7 @@ package job_test
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"strings"
 	"testing"
@@ -56,8 +57,9 @@ func TestSumOfMappedValues(t *testing.T) {
 		"007": "2\t7\n", "+5": "2\t5\n", "-0": "2\t0\n", "0": "2\t0\n",
 		fmt.Sprint(int64(math.MinInt64)): "2\t-9223372036854775808\n",
 		"9223372036854775808":            "beyond int64",
-		"":                               "not an integer",
-		"1x":                             "not an integer",
+		"":                               "cannot sum",
+		"1\t2":                           "cannot sum",
+		"1x":                             "cannot sum",
 	} {
 		got, _, err := runToText(t, job.Job{Inputs: saved(t, "1\t1\n1\t2\n1\t3\n"), Map: secondBecomes(value), Reduce: job.Sum})
 		if !strings.Contains(fmt.Sprint(got, err), want) {
@@ -66,11 +68,39 @@ func TestSumOfMappedValues(t *testing.T) {
 	}
 }
 
-func TestAChangedCopyOfABuiltInReducerIsHeeded(t *testing.T) {
-	counter := *job.Unique
-	counter.Combine, counter.Reduce = nil, job.Count.Reduce
-	const want = "1\t1\n2\t12\n3\t1\n"
-	if got, _, err := runToText(t, job.Job{Inputs: saved(t, "1\t1\n5\t2\n7\t2\n1\t3\n"), Reduce: &counter}); got != want || err != nil {
-		t.Errorf("got %q, %v; want %q", got, err, want)
+func TestBuiltInFunctionsWorkInAReducerOfYourOwn(t *testing.T) {
+	const rows = 30_000
+	input := saved(t, repeatRows(rows, func(i int) string { return fmt.Sprintf("%d\t%d", 5+i%3, i%3) }))
+	copied := *job.Unique
+	copied.Combine, copied.Reduce = nil, job.Count.Reduce
+	const counts, sums = "0\t10000\n1\t10000\n2\t10000\n", "0\t50000\n1\t60000\n2\t70000\n"
+	for i, c := range []struct {
+		reducer job.Reducer
+		want    string
+	}{
+		{job.Reducer{Reduce: job.Count.Reduce}, counts}, {*job.Count, counts}, {copied, counts},
+		{job.Reducer{Reduce: job.Sum.Reduce}, sums}, {*job.Sum, sums}, {*job.Unique, "0\t5\n1\t6\n2\t7\n"},
+	} {
+		if got, _, err := runToText(t, job.Job{Inputs: input, Reduce: &c.reducer, SplitSize: 4096}); got != c.want || err != nil {
+			t.Errorf("reducer %d: got %q, %v; want %q", i, got, err, c.want)
+		}
+	}
+}
+
+func TestUserFunctionsCannotEmitALineEnd(t *testing.T) {
+	for name, j := range map[string]job.Job{
+		"map": {Map: func(_ engines.Record, emit func(engines.Record)) error {
+			emit(engines.Record{Value: []byte("a\nb")})
+			return nil
+		}},
+		"reduce": {Reduce: &job.Reducer{Reduce: func(_ engines.Record, _ iter.Seq[[]byte], emit func([]byte)) error {
+			emit([]byte("a\rb"))
+			return nil
+		}}},
+	} {
+		j.Inputs = saved(t, "a\t1\n")
+		if _, _, err := runToText(t, j); err == nil || !strings.Contains(err.Error(), "line end") {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }

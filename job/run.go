@@ -1,14 +1,19 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"os"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/engines/external"
+	"github.com/onesort/onesort/internal/audit"
+	"github.com/onesort/onesort/internal/output"
+	"github.com/onesort/onesort/internal/reduce"
 	"github.com/onesort/onesort/job/storage"
 )
 
@@ -18,35 +23,56 @@ func (j Job) Run(ctx context.Context) (Counters, error) {
 	if err := j.Validate(); err != nil {
 		return Counters{}, err
 	}
-	result := j.Output
+	if j.Stdout == nil {
+		j.Stdout = os.Stdout
+	}
+	outputs := storage.ListOptions{Result: j.Output, Stdout: j.Stdout, BadRows: j.BadRows}
 	if j.OutputDir != "" {
-		result = j.OutputDir + "/"
+		outputs.Result = j.OutputDir + "/"
 	}
-	files, err := j.Storage.List(ctx, j.Inputs, j.Stdin, result, j.BadRows)
+	files, err := j.list(ctx, outputs)
 	if err != nil {
-		return Counters{}, err
+		return Counters{}, j.withRemedy(err)
 	}
+	defer files.Close()
 	if j.Notice != nil {
 		j.Notice = withoutRepeats(j.Notice)
 	}
 
-	first := j.newAttempt(ctx, files)
-	counters, err := first.run(ctx)
-	if !errors.Is(err, engines.ErrMemory) || first.engine.Name() == (external.Engine{}).Name() {
-		return counters, err
+	first := &attempt{Job: j}
+	counters, err := first.run(ctx, files)
+	if !errors.Is(err, engines.ErrMemory) || j.Merge || first.engine.Name() == (external.Engine{}).Name() {
+		return counters, j.withRemedy(err)
 	}
-	if j.Engine != nil || first.sink.started() {
-		return counters, fmt.Errorf("engine %s: %w within %s; --engine external sorts input of any size",
+	if j.Engine != nil || first.audit.Records.Load() > 0 {
+		return counters, j.Errorf("engine %s: %w within %s; --engine external sorts input of any size",
 			first.engine.Name(), err, humanize.IBytes(uint64(first.input.budget.total)))
 	}
 	j.Engine = external.Engine{} // the estimate was wrong
-	return j.newAttempt(ctx, files).run(ctx)
+	counters, err = (&attempt{Job: j}).run(ctx, files)
+	return counters, j.withRemedy(err)
+}
+
+// withRemedy adds the option that would help to an error of package storage.
+func (j Job) withRemedy(err error) error {
+	switch {
+	case errors.Is(err, storage.ErrIsFolder):
+		return j.Errorf("%w; name a file, or use --output-dir", err)
+	case errors.Is(err, storage.ErrExists):
+		return j.Errorf("%w; --overwrite replaces an earlier result", err)
+	case errors.Is(err, storage.ErrWindow):
+		return j.Errorf("%w; raise --memory, or decompress it first", err)
+	}
+	return err
 }
 
 // withoutRepeats keeps a second attempt from saying again what the first said.
 func withoutRepeats(notice func(string)) func(string) {
+	var mu sync.Mutex
 	said := map[string]bool{}
 	return func(message string) {
+		mu.Lock()
+		defer mu.Unlock()
 		if !said[message] {
 			said[message] = true
 			notice(message)
@@ -57,48 +83,40 @@ func withoutRepeats(notice func(string)) func(string) {
 // An attempt is one run of a job with one engine.
 type attempt struct {
 	Job
-	input    *Input
-	size     engines.Size // zero if unknown
-	engine   engines.Engine
+	input  *Input
+	size   engines.Size // zero if unknown
+	engine engines.Engine
+	target target
+
 	spills   engines.Counters
-	combiner combiner
-	result   *result
-	sink     *sink
+	combined reduce.Counts
+	audit    audit.Sink
+	total    func() int64 // the records that will reach the writer
+	writer   *output.Writer
 }
 
-func (j Job) newAttempt(ctx context.Context, files []storage.Input) *attempt {
-	a := &attempt{Job: j, input: j.newInput(ctx, files)}
-	if a.input.textSize() > smallInput {
+func (a *attempt) run(ctx context.Context, files *storage.Listing) (Counters, error) {
+	a.input = a.newInput(ctx, files)
+	defer a.input.Close()
+	if a.input.textSize() > smallInput && !a.Merge {
 		a.size, _ = a.input.Size() // whatever stops the sample will stop the run, in its turn
 	}
-	a.engine = j.choose(a.input, a.size)
-	a.result = newResult(j, a.input)
-	a.sink = newSink(j, a.input.budget, a.result)
-	return a
-}
-
-func (a *attempt) run(ctx context.Context) (Counters, error) {
-	defer a.input.Close()
+	a.engine, a.total = a.choose(a.input, a.size), a.input.records.Load
 	if a.Progress != nil {
 		defer a.reportProgress()()
 	}
-	err := a.sort(ctx)
+	defer a.abortTarget()
+	err := a.write(ctx)
 	return a.counters(), err
 }
 
-func (a *attempt) sort(ctx context.Context) error {
-	opts := a.engineOptions(a.input.budget)
-	opts.Counters = &a.spills
-	if a.Reduce != nil && a.Reduce.Combine != nil {
-		a.combiner.reducer = a.Reduce
-		opts.Combine = a.combiner.combine
-	}
-	if err := a.checkRoom(opts); err != nil {
+// write runs the pipeline from the input to the output, and commits that.
+func (a *attempt) write(ctx context.Context) error {
+	// The outputs are made before any work is done, to fail early if they must.
+	if err := cmp.Or(a.checkBuffer(), a.confirmSpace(a.checkTempSpace)); err != nil {
 		return err
 	}
-
-	defer a.result.abort()
-	if err := a.result.create(ctx, a.leastOutput()); err != nil {
+	if err := a.confirmSpace(func(size engines.Size) error { return a.createTarget(ctx, size) }); err != nil {
 		return err
 	}
 	commitBadRows := func() error { return nil }
@@ -111,86 +129,23 @@ func (a *attempt) sort(ctx context.Context) error {
 		a.input.badRows.file, commitBadRows = file, file.Commit
 	}
 
-	var source engines.Source = a.input
-	if a.Reduce == Count {
-		source = tallyingSource{a.input, &a.combiner}
-	}
-	defer a.sink.abort()
-	err := a.engine.Sort(ctx, source, a.sink, opts)
+	err := a.input.source.Start()
 	if err == nil {
-		err = a.sink.finish()
+		a.writer, err = output.NewWriter(a.outputConfig())
 	}
-	if err != nil && !errors.Is(err, errLimitReached) {
+	if err != nil {
 		return err
 	}
-	if err := a.result.complete(ctx); err != nil {
+	defer a.writer.Close()
+	if err := a.pipeline()(ctx, a.writer); err != nil && !errors.Is(err, output.ErrLimit) {
+		return err
+	}
+	if err := a.writer.Complete(ctx); err != nil {
 		return err
 	}
 	// The output may replace the input, so the rows set aside must be safe first.
 	if err := commitBadRows(); err != nil {
 		return err
 	}
-	return a.result.commit()
-}
-
-// plainly scales down an estimate of disk space, which is from a sample, to
-// what is sure enough to refuse a job for.
-func plainly(bytes int64) int64 { return bytes / 4 * 3 }
-
-func (a *attempt) keepsAllRows() bool { return a.Limit == nil && a.Reduce == nil && a.Map == nil }
-
-func (a *attempt) leastOutput() int64 {
-	if !a.keepsAllRows() {
-		return 0
-	}
-	return plainly(a.size.Bytes + a.size.Records)
-}
-
-// checkRoom refuses a job whose buffer or spills cannot fit.
-func (a *attempt) checkRoom(opts engines.Options) error {
-	if a.Spill.Buffer > opts.Memory {
-		return fmt.Errorf("a sort buffer (io.sort.mb) of %s cannot fit in --memory %s",
-			humanize.IBytes(uint64(a.Spill.Buffer)), humanize.IBytes(uint64(a.input.budget.total)))
-	}
-	var need int64
-	if a.keepsAllRows() && !a.Spill.Compress {
-		need = plainly(a.engine.Estimate(a.size, opts).Temp)
-	}
-	if a.spoolsParts() {
-		need += a.leastOutput()
-	}
-	if a.Spill.Dir != "" {
-		need = max(need, 1) // a mistyped folder should not wait for the first large input
-	}
-	return a.Storage.CheckSpace(a.Spill.Dir, need)
-}
-
-func (a *attempt) counters() Counters {
-	stats, mapped := &a.input.source.Stats, a.input.records.Load()
-	c := Counters{
-		Engine:               a.engine.Name(),
-		MapInputRecords:      a.input.rowsRead(),
-		MapOutputRecords:     mapped,
-		MapOutputBytes:       a.input.bytes.Load(),
-		MaterializedBytes:    a.spills.SpilledBytes.Load(),
-		CombineInputRecords:  a.combiner.in.Load(),
-		CombineOutputRecords: a.combiner.out.Load(),
-		SpilledRecords:       a.spills.SpilledRecords.Load(),
-		ReduceInputGroups:    a.sink.groups,
-		ReduceInputRecords:   a.sink.records.Load(),
-		ReduceOutputRecords:  a.result.rows,
-		BytesRead:            stats.Stored.Load(),
-		BytesWritten:         a.result.bytes,
-		Splits:               stats.Splits.Load(),
-		Spills:               a.spills.Spills.Load(),
-		DiskRuns:             a.spills.DiskRuns.Load(),
-		MergePasses:          a.spills.MergePasses.Load(),
-		SkippedRows:          stats.Skipped.Load(),
-		MissingKeys:          stats.Missing.Load(),
-		BadRows:              a.input.badRows.count.Load(),
-	}
-	if a.KeyType == engines.Int {
-		c.MapOutputBytes += 8 * mapped
-	}
-	return c
+	return a.target.Commit()
 }

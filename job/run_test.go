@@ -41,8 +41,14 @@ func TestAutoChoosesAnEngineThatFits(t *testing.T) {
 	const rows = 300_000
 	falling := repeatRows(rows, func(i int) string { return fmt.Sprintf("id%08d\t%d", i, rows-i) })
 	sorted := repeatRows(rows, func(i int) string { return fmt.Sprintf("%d\tid%08d", i+1, rows-1-i) })
-	// Its first rows are nearly all dropped columns, so the file looks small.
-	misleading := "id\tclicks\n" + repeatRows(200, func(int) string { return "a\t0\t" + strings.Repeat("x", 1000) }) + falling
+	// Its records grow after they are sampled, so the file looks small.
+	small := repeatRows(rows/10, func(i int) string { return fmt.Sprintf("%d\t%d", i, i) })
+	grow := func(r engines.Record, emit func(engines.Record)) error {
+		for i := 10 * r.Int; i < 10*r.Int+10; i++ {
+			emit(engines.Record{Int: rows - i, Value: fmt.Appendf(nil, "id%08d", i)})
+		}
+		return nil
+	}
 
 	for name, c := range map[string]struct {
 		job          job.Job
@@ -54,7 +60,7 @@ func TestAutoChoosesAnEngineThatFits(t *testing.T) {
 		"too large":      {job.Job{Inputs: saved(t, falling), Memory: 6 << 20}, "external", sorted, true},
 		"pipe that fits": {job.Job{Stdin: strings.NewReader(falling)}, "external", sorted, false},
 		"pipe too large": {job.Job{Stdin: strings.NewReader(falling), Memory: 6 << 20}, "external", sorted, true},
-		"wrong estimate": {job.Job{Inputs: saved(t, misleading), Memory: 6 << 20}, "external", strings.Repeat("0\ta\n", 200) + sorted, true},
+		"wrong estimate": {job.Job{Inputs: saved(t, "id\tclicks\n"+small), Map: grow, Memory: 6 << 20}, "external", sorted, true},
 	} {
 		notices := 0
 		c.job.Notice = func(string) { notices++ }
@@ -67,7 +73,7 @@ func TestAutoChoosesAnEngineThatFits(t *testing.T) {
 	for _, name := range []string{"inmem", "parallel"} {
 		engine, _ := job.EngineNamed(name)
 		got, _, err := runToText(t, job.Job{Inputs: saved(t, falling), Memory: 6 << 20, Engine: engine})
-		if !errors.Is(err, engines.ErrMemory) || !strings.Contains(err.Error(), "--engine external") || got != "" {
+		if !errors.Is(err, engines.ErrMemory) || !strings.Contains(err.Error(), "Job.Engine external") || got != "" {
 			t.Errorf("%s with too little memory: %v", name, err)
 		}
 	}

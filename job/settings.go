@@ -57,7 +57,7 @@ func (j *Job) apply(o Option, value string) error {
 }
 
 // IsScheduling reports whether a setting only says where, when and in what
-// containers a cluster runs a job, so that it cannot change the result.
+// containers a cluster runs a job or keeps its files, so that it cannot change the result.
 func IsScheduling(name string) bool {
 	return slices.Contains(schedulingSettings, name)
 }
@@ -67,6 +67,7 @@ var schedulingSettings = []string{
 	"mapreduce.job.queuename", "mapred.job.queue.name",
 	"mapreduce.job.priority", "mapred.job.priority",
 	"mapreduce.job.tags",
+	"dfs.replication",
 	"mapreduce.job.node-label-expression",
 	"mapreduce.job.ubertask.enable",
 	"mapreduce.job.running.map.limit", "mapreduce.job.running.reduce.limit",

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/internal/rows"
 )
 
 // Validate reports fields that are out of range or contradict each other. It
@@ -16,6 +15,8 @@ func (j Job) Validate() error {
 		return j.Errorf("give --output or --output-dir, not both")
 	case j.Partitions > 1 && j.OutputDir == "":
 		return j.Errorf("%d partitions need --output-dir", j.Partitions)
+	case j.CompressParts && j.OutputDir == "":
+		return j.Errorf("compressed parts need --output-dir; one file is compressed if its name ends in .gz or .zst")
 	case j.Overwrite && j.OutputDir == "":
 		return j.Errorf("--overwrite needs --output-dir")
 	}
@@ -31,18 +32,17 @@ func (j Job) validateReading() error {
 		return errors.New("give Job.Key or Job.Keys, not both")
 	case j.KeyType != engines.Int && j.DefaultType() != "text":
 		return errors.New("give Job.KeyType as engines.Text, or Job.Type, not both")
-	case len(j.Keys) > 0 || j.Type != "" && j.Type != "int" || j.Per != "" || j.Rank || j.Merge || j.Columns != nil ||
-		j.OutputFormat != "" || j.Quotes != "" || j.DateOrder != "" || j.Missing > MissingZero:
-		return j.Errorf("only one int or text --key is supported")
 	case j.Reduce != nil && j.Reduce.Reduce == nil:
 		return errors.New("the reducer has no Reduce function")
-	case j.KeepLine && j.Reduce != nil && j.Reduce.values != rows.ValueBytes:
-		return j.Errorf("--keep-line cannot go with --reduce count or sum, whose rows are not input rows")
+	case j.Rank && j.hashed():
+		return j.Errorf("--rank cannot go with --partitioner hash, whose parts are in no order")
+	case j.Merge && j.Engine != nil:
+		return j.Errorf("--merge sorts nothing, so it takes no --engine")
 	case j.MaxBadRows != "" && j.BadRows == "":
 		return j.Errorf("--max-bad-rows needs --bad-rows, the file to set them aside in")
 	}
-	_, err := parseBadRowCap(j.MaxBadRows)
-	return cmp.Or(err, j.RowOptions().Validate())
+	_, err := j.badRowCap()
+	return cmp.Or(err, j.spec().Validate())
 }
 
 // validateRanges holds each field to what its flag would take.
@@ -57,20 +57,4 @@ func (j Job) validateRanges() error {
 		}
 	}
 	return nil
-}
-
-// RowOptions returns how the job parses rows, for the packages that must read
-// exactly as it does.
-func (j Job) RowOptions() rows.Options {
-	opts := rows.Options{
-		Key: j.Key, Value: j.Value, KeyType: j.KeyType, Missing: rows.Missing(j.Missing),
-		Separator: j.Separator, Header: j.Header, Skip: j.Skip, Thousands: j.Thousands,
-	}
-	switch {
-	case j.KeepLine:
-		opts.Values = rows.ValueLine
-	case j.Reduce != nil && j.Map == nil:
-		opts.Values = j.Reduce.values
-	}
-	return opts
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/decimal"
+	"github.com/onesort/onesort/internal/keys"
 	"github.com/onesort/onesort/internal/units"
 )
 
@@ -114,6 +116,17 @@ func list(p *[]string) value {
 	}
 }
 
+// text returns the value's only word, or "" for the field's default.
+func (v value) text() string { return strings.Join(v.get(), "") }
+
+func (j *Job) reducerValue() value {
+	return choice(&j.Reduce, "all|count|sum|unique", nil, Count, Sum, Unique)
+}
+
+func (j *Job) missingValue() value {
+	return choice(&j.Missing, "error|skip|zero|first|last", MissingError, MissingSkip, MissingZero, MissingFirst, MissingLast)
+}
+
 func (j *Job) keysValue() value {
 	return value{repeatable: true, get: func() []string { return j.KeyList() }, set: func(key string) error {
 		if key == "" {
@@ -128,7 +141,7 @@ func (j *Job) keysValue() value {
 
 func (j *Job) typeValue() value {
 	name := j.DefaultType()
-	v := word(&name, "int|text|number|time")
+	v := word(&name, strings.Join(keys.TypeNames(), "|"))
 	set := v.set
 	v.set = func(text string) error {
 		err := set(text)
@@ -148,6 +161,12 @@ var (
 			return false, errors.New("want true or false")
 		}
 		return b, nil
+	}}
+	codec = syntax[string]{format: same, parse: func(class string) (string, error) {
+		if codecSuffixes[strings.TrimPrefix(class, codecPackage)] == "" {
+			return "", fmt.Errorf("want one of %s", strings.Join(slices.Sorted(maps.Keys(codecSuffixes)), ", "))
+		}
+		return class, nil
 	}}
 	separator = syntax[string]{format: same, parse: func(text string) (string, error) {
 		if text == "" || strings.ContainsAny(text, "\r\n") {

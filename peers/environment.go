@@ -57,7 +57,7 @@ func environment(j job.Job, ties Ties) ([]string, error) {
 		}
 		if o.Env != "" {
 			env = append(env, o.Env+"="+cmp.Or(value, defaults[o.Env]))
-		} else if value != "" && o.Kind == job.Result {
+		} else if value != "" && (o.Kind == job.Result || o.Field == "CompressParts") {
 			return nil, j.Errorf(o.Name()+" for an outside program: %w", errors.ErrUnsupported)
 		}
 	}

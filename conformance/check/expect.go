@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/layout"
 	"github.com/onesort/onesort/internal/mem"
 	"github.com/onesort/onesort/internal/turn"
 	"github.com/onesort/onesort/job"
@@ -23,7 +24,11 @@ type input struct {
 
 func openInput(ctx context.Context, j job.Job) (*input, error) {
 	source, err := j.Open(ctx)
-	return &input{source: source, order: engines.Order{KeyType: j.KeyType, Reverse: j.Reverse}, pairs: !j.KeepLine}, err
+	if err != nil {
+		return nil, err
+	}
+	l := layout.Of(source)
+	return &input{source: source, order: l.Order(), pairs: l.Pairs()}, nil
 }
 
 func (in *input) close() {

@@ -114,7 +114,7 @@ func (d *detector) skipLines() error {
 
 // TooLong is the cause for refusing a long row.
 func TooLong(limit int, p message.Printer) string {
-	return p.Sprintf("the row is longer than the limit of %s (an eighth of --memory, and at most 16 MiB)", units.FormatSize(int64(limit)))
+	return p.Sprintf("the row is longer than the limit of %s (an eighth of --memory, less with --merge, and at most 16 MiB)", units.FormatSize(int64(limit)))
 }
 
 // skipBlank passes over lines of nothing but spaces and possible separators, as

@@ -3,6 +3,8 @@ package turn
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 )
 
@@ -10,11 +12,12 @@ import (
 // in order, whatever order they arrive in. After a step fails no other runs,
 // and every call returns that step's error. The zero value is ready to use.
 type Queue struct {
-	mu     sync.Mutex
-	next   int
-	parked map[int]func() error
-	err    error
-	moved  chan struct{} // closed when next or err changes; nil if nobody waits
+	mu      sync.Mutex
+	next    int
+	running bool // step next has started
+	parked  map[int]func() error
+	err     error
+	moved   chan struct{} // closed when next or err changes; nil if nobody waits
 }
 
 // Do hands in step n and never waits for its turn: a step that comes early is
@@ -22,6 +25,9 @@ type Queue struct {
 func (q *Queue) Do(n int, step func() error) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	if (n < q.next || q.parked[n] != nil || n == q.next && q.running) && q.err == nil {
+		return fmt.Errorf("number %d came twice", n)
+	}
 	if n != q.next {
 		if q.parked == nil {
 			q.parked = map[int]func() error{}
@@ -30,7 +36,9 @@ func (q *Queue) Do(n int, step func() error) error {
 		return q.err
 	}
 	for step != nil && q.err == nil {
+		q.running = true
 		q.err = q.runUnlocked(step)
+		q.running = false
 		q.next++
 		step = q.parked[q.next]
 		delete(q.parked, q.next)
@@ -72,6 +80,20 @@ func (q *Queue) Await(ctx context.Context, n int) error {
 	}
 	return q.err
 }
+
+// Check returns the error of a step that failed, or one that names a step that
+// later ones are still waiting for.
+func (q *Queue) Check() error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.err == nil && len(q.parked) > 0 && !q.running {
+		return fmt.Errorf("number %d %w", q.next, ErrGap)
+	}
+	return q.err
+}
+
+// ErrGap is wrapped by the error of [Queue.Check] for a step that never came.
+var ErrGap = errors.New("has not come, though later ones have")
 
 // Run waits for the turn of step n and runs it on the calling goroutine.
 func (q *Queue) Run(ctx context.Context, n int, step func() error) error {

@@ -1,3 +1,5 @@
+//go:build ignore
+
 // Package hadoop runs a job on the user's own YARN cluster, as one Hadoop
 // Streaming job whose mapper and reducer are this program.
 //

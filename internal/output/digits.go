@@ -1,4 +1,4 @@
-package job
+package output
 
 import (
 	"encoding/binary"

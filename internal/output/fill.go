@@ -1,35 +1,46 @@
-package job
+package output
 
 import (
 	"encoding/binary"
 	"strconv"
 
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/groups"
 	"github.com/onesort/onesort/internal/mem"
 )
 
 // rowSlack is the room that fill needs for a row, beyond its text key and value.
-const rowSlack = 32 + mem.Overrun
+const rowSlack = 48 + mem.Overrun
 
-// fill is the fast way to the rows that [rowFormat.fields] describes. It appends
-// the first rows of b within dst's capacity, and returns how many. It stops at
-// one that lacks room to be copied in wide moves, at either end.
-func (f rowFormat) fill(dst []byte, b *engines.Batch) ([]byte, int) {
-	switch {
-	case f.valueOnly:
-		return fillAfter(dst, nil, b.Data, b.Values)
-	case len(f.separator) != 1:
-		return dst, 0
-	case f.keyType == engines.Text:
-		return fillTexts(dst, b, f.separator[0])
-	}
-	return fillInts(dst, b, f.separator[0])
+// A short is text that is copied in one move.
+type short struct {
+	padded [16]byte
+	size   int
 }
 
-// fillAfter writes rows that all start with the same head, of up to 16 bytes.
-func fillAfter(dst, head, data []byte, values []engines.Span) ([]byte, int) {
-	var padded [16]byte
-	headSize := copy(padded[:], head)
+func shortOf(text []byte) (s short, fits bool) {
+	s.size = copy(s.padded[:], text)
+	return s, s.size == len(text)
+}
+
+// fill is the fast way to the rows that [Format.fields] describes. It appends
+// the first rows of b within dst's capacity, and returns how many. It stops at
+// one that lacks room to be copied in wide moves, at either end.
+func (f Format) fill(dst []byte, b *engines.Batch) ([]byte, int) {
+	switch separator, fits := shortOf(f.Separator); {
+	case f.Separator == nil:
+		return fillAfter(dst, short{}, b.Data, b.Values)
+	case !fits:
+		return dst, 0
+	case b.KeyType == engines.Text:
+		return fillTexts(dst, b, separator)
+	default:
+		return fillInts(dst, b, separator)
+	}
+}
+
+// fillAfter writes rows that all start with the same head.
+func fillAfter(dst []byte, head short, data []byte, values []engines.Span) ([]byte, int) {
 	out, at, lastAt := mem.Uncheck(dst), len(dst), cap(dst)-rowSlack
 	in, lastEnd := mem.Uncheck(data), len(data)-mem.Overrun
 	for i, value := range values {
@@ -37,8 +48,8 @@ func fillAfter(dst, head, data []byte, values []engines.Span) ([]byte, int) {
 		if at+size > lastAt || start+size > lastEnd {
 			return dst[:at], i
 		}
-		*out.Block(at) = padded
-		at += headSize
+		*out.Block(at) = head.padded
+		at += head.size
 		mem.Copy(out.Block(at), in.Block(start), size)
 		at += size + 1
 		*out.Byte(at - 1) = '\n'
@@ -46,7 +57,7 @@ func fillAfter(dst, head, data []byte, values []engines.Span) ([]byte, int) {
 	return dst[:at], len(values)
 }
 
-func fillTexts(dst []byte, b *engines.Batch, separator byte) ([]byte, int) {
+func fillTexts(dst []byte, b *engines.Batch, separator short) ([]byte, int) {
 	out, at, lastAt := mem.Uncheck(dst), len(dst), cap(dst)-rowSlack
 	in, lastEnd := mem.Uncheck(b.Data), len(b.Data)-mem.Overrun
 	keys := b.Texts[:len(b.Values)]
@@ -56,8 +67,9 @@ func fillTexts(dst []byte, b *engines.Batch, separator byte) ([]byte, int) {
 			return dst[:at], i
 		}
 		mem.Copy(out.Block(at), in.Block(int(key.Start)), key.Len())
-		at += key.Len() + 1
-		*out.Byte(at - 1) = separator
+		at += key.Len()
+		*out.Block(at) = separator.padded
+		at += separator.size
 		mem.Copy(out.Block(at), in.Block(int(value.Start)), value.Len())
 		at += value.Len() + 1
 		*out.Byte(at - 1) = '\n'
@@ -65,26 +77,28 @@ func fillTexts(dst []byte, b *engines.Batch, separator byte) ([]byte, int) {
 	return dst[:at], b.Len()
 }
 
-func fillInts(dst []byte, b *engines.Batch, separator byte) ([]byte, int) {
+func fillInts(dst []byte, b *engines.Batch, separator short) ([]byte, int) {
 	const manyTies, lookAgain = 16, 256
 	var current band
-	var head [maxIntSize + 1]byte
+	var text [maxIntSize + len(separator.padded)]byte
 	done := 0
 	for n := -1; n != 0 && done < b.Len(); done += n {
 		key := b.Ints[done]
-		if done+manyTies < b.Len() && b.Ints[done+manyTies] == key && -1e14 < key && key < 1e15 {
-			dst, n = fillAfter(dst, append(strconv.AppendInt(head[:0], key, 10), separator), b.Data, b.Values[done:groupEnd(b, done)])
-		} else {
-			current.moveTo(key)
-			end := min(done+lookAgain, b.Len())
-			dst, n = fillBand(dst, &current, separator, b.Data, b.Ints[done:end], b.Values[done:end])
+		if done+manyTies < b.Len() && b.Ints[done+manyTies] == key {
+			if head, fits := shortOf(append(strconv.AppendInt(text[:0], key, 10), separator.padded[:separator.size]...)); fits {
+				dst, n = fillAfter(dst, head, b.Data, b.Values[done:groups.End(b, done)])
+				continue
+			}
 		}
+		current.moveTo(key)
+		end := min(done+lookAgain, b.Len())
+		dst, n = fillBand(dst, &current, separator, b.Data, b.Ints[done:end], b.Values[done:end])
 	}
 	return dst, done
 }
 
 // fillBand writes rows for as long as their keys are in b.
-func fillBand(dst []byte, b *band, separator byte, data []byte, keys []int64, values []engines.Span) ([]byte, int) {
+func fillBand(dst []byte, b *band, separator short, data []byte, keys []int64, values []engines.Span) ([]byte, int) {
 	out, at, lastAt := mem.Uncheck(dst), len(dst), cap(dst)-rowSlack
 	in, lastEnd := mem.Uncheck(data), len(data)-mem.Overrun
 	keys = keys[:len(values)]
@@ -96,8 +110,9 @@ func fillBand(dst []byte, b *band, separator byte, data []byte, keys []int64, va
 		*out.Block(at) = b.prefix
 		at += b.prefixSize
 		binary.LittleEndian.PutUint64(out.Word(at), eightDigits(m-b.base)>>(-8*b.digits&63))
-		at += b.digits + 1
-		*out.Byte(at - 1) = separator
+		at += b.digits
+		*out.Block(at) = separator.padded
+		at += separator.size
 		mem.Copy(out.Block(at), in.Block(start), size)
 		at += size + 1
 		*out.Byte(at - 1) = '\n'

@@ -1,4 +1,4 @@
-package job
+package output
 
 import (
 	"context"
@@ -32,15 +32,16 @@ const (
 	slotLinkAt     = 4
 	slotHeaderSize = 12
 	minSlot        = 128
-	maxSlot        = 256 * kib
+	maxSlot        = 256 << 10
 )
 
-func newPartSpool(j Job, parts int, memory int64) (*partSpool, error) {
+func newPartSpool(c *Config) (*partSpool, error) {
+	parts, memory := c.Parts, c.SpoolMemory
 	slotSize := min(memory/int64(parts), maxSlot)
 	if slotSize < minSlot {
-		return nil, fmt.Errorf("%d partitions cannot fit in --memory: it has room for %d", parts, memory/minSlot)
+		return nil, c.Printer.Errorf("%d partitions cannot fit in --memory: it has room for %d", parts, memory/minSlot)
 	}
-	file, err := j.Storage.CreateTemp(j.Spill.Dir)
+	file, err := c.CreateTemp()
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package job
+package output
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/mem"
+	"github.com/onesort/onesort/internal/mem/guard"
 )
 
 func TestFillWritesWhatPrintfDoes(t *testing.T) {
@@ -39,25 +40,28 @@ func TestFillWritesWhatPrintfDoes(t *testing.T) {
 		fmt.Fprintf(&want, "%d\t%s\n", key, value)
 	}
 	b.Store(make([]byte, mem.Overrun))
-	got, n := Job{}.rowFormat().fill(make([]byte, 0, want.Len()+rowSlack), &b)
+	got, n := Format{[]byte("\t")}.fill(make([]byte, 0, want.Len()+rowSlack), &b)
 	if n != b.Len() || string(got) != want.String() {
 		t.Errorf("%d of %d rows (-want +got):\n%.900s", n, b.Len(), cmp.Diff(want.String(), string(got)))
 	}
 }
 
 func TestFillStaysWithinCapacity(t *testing.T) {
-	for _, j := range []Job{{}, {KeyType: engines.Text}, {KeepLine: true}} {
-		b := engines.Batch{KeyType: j.KeyType}
+	for kind := range 8 {
+		j := Format{[][]byte{nil, []byte("\t"), []byte(" => "), []byte("<--------------->"[1:])}[kind/2]}
+		b := engines.Batch{KeyType: engines.KeyType(kind % 2)}
 		var want []byte
 		for i := range 60 {
 			b.Append(engines.Record{Int: math.MinInt64 + int64(i/20)<<62, Text: bytes.Repeat([]byte("k"), i%19), Value: bytes.Repeat([]byte("v"), i%18)})
-			want = j.AppendRow(want, b.Record(i))
+			for _, field := range j.fields(&b, i, nil) {
+				want = append(want, field...)
+			}
 		}
+		b.Data = guard.After(t, b.Data)
+		memory := guard.After(t, make([]byte, len(want)))
 		for capacity := range len(want) {
-			memory := bytes.Repeat([]byte{0xAA}, capacity+200)
-			got, _ := j.rowFormat().fill(memory[:0:capacity], &b)
-			if !bytes.HasPrefix(want, got) || bytes.Count(memory[capacity:], []byte{0xAA}) != 200 {
-				t.Fatalf("%+v, capacity %d: wrote %q and then %q", j, capacity, got, memory[capacity:])
+			if got, _ := j.fill(memory[len(memory)-capacity:][:0], &b); !bytes.HasPrefix(want, got) {
+				t.Fatalf("%+v, capacity %d: wrote %q", j, capacity, got)
 			}
 		}
 	}
@@ -65,13 +69,8 @@ func TestFillStaysWithinCapacity(t *testing.T) {
 
 func TestPartsPastFourBillionRows(t *testing.T) {
 	const total = 1<<62 + 2
-	w := partWriter{count: 4, total: func() int64 { return total }}
-	got := []int64{w.rowsIn(1), w.rowsIn(2), w.rowsIn(3), w.rowsIn(4)}
+	got := []int64{rowsIn(1, 4, total), rowsIn(2, 4, total), rowsIn(3, 4, total), rowsIn(4, 4, total)}
 	if diff := cmp.Diff([]int64{1<<60 + 1, 2<<60 + 2, 3<<60 + 2, total}, got); diff != "" {
 		t.Error(diff)
-	}
-	count, _ := Count.Combine(nil, engines.Record{}, slices.Values([][]byte{[]byte("4294967295"), nil, nil}))
-	if string(count) != "4294967297" {
-		t.Errorf("count = %s", count)
 	}
 }

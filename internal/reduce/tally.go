@@ -1,4 +1,4 @@
-package job
+package reduce
 
 import (
 	"bytes"
@@ -11,28 +11,31 @@ import (
 	"github.com/onesort/onesort/engines"
 )
 
-// A tallyingSource counts the rows of each key as they are read, so that a log
-// of many visits to few goods leaves next to nothing to sort. Counting is the
-// one reduction for which the order of rows does not matter.
-type tallyingSource struct {
-	*Input
-	combiner *combiner
+// A TallySource counts the rows of each key as they are read, so that a log of
+// many visits to few goods leaves next to nothing to sort. It suits records that
+// have no value, since only then does the order of rows not matter.
+type TallySource struct {
+	engines.Source
+	ExtraSplit func() int // numbers one more split, once Source has none left
+	KeyType    engines.KeyType
+	Memory     int64 // for each goroutine
+	Counts     *Counts
 }
 
 // Each implements [engines.Source]. Each goroutine's tally follows the input as
 // a split of its own.
-func (s tallyingSource) Each(ctx context.Context, f func(split int, b *engines.Batch) error) error {
-	t := newTally(s.job.KeyType, s.budget.tally)
+func (s TallySource) Each(ctx context.Context, f func(split int, b *engines.Batch) error) error {
+	t := newTally(s.KeyType, s.Memory)
 	// Where most keys are not in the tally, looking for them costs more than it saves.
 	const restingSplits = 15
 	rest := 0
-	err := s.Input.Each(ctx, func(split int, b *engines.Batch) error {
+	err := s.Source.Each(ctx, func(split int, b *engines.Batch) error {
 		if rest > 0 {
 			rest--
 			return f(split, b)
 		}
 		absorbed := t.absorb(b)
-		s.combiner.in.Add(int64(absorbed))
+		s.Counts.In.Add(int64(absorbed))
 		if absorbed < b.Len() {
 			rest = restingSplits
 		}
@@ -41,8 +44,8 @@ func (s tallyingSource) Each(ctx context.Context, f func(split int, b *engines.B
 	if err != nil || t.keys.Len() == 0 {
 		return err
 	}
-	s.combiner.out.Add(int64(t.keys.Len()))
-	return f(s.source.ExtraSplit(), t.records())
+	s.Counts.Out.Add(int64(t.keys.Len()))
+	return f(s.ExtraSplit(), t.records())
 }
 
 // A tally is a hash table of counts. Once it is full it takes no new keys: their
@@ -90,6 +93,8 @@ func (t *tally) absorb(b *engines.Batch) int {
 	return before - kept
 }
 
+var keySeed = maphash.MakeSeed()
+
 // textWord returns a key of up to eight bytes as a number, or a longer one's hash.
 func textWord(data []byte, key engines.Span) uint64 {
 	switch text := data[key.Start:]; {
@@ -132,7 +137,7 @@ func (t *tally) insert(s *slot, word uint64, text []byte) bool {
 
 // records returns each key with its count, as [Count] combines them.
 func (t *tally) records() *engines.Batch {
-	var digits [maxIntSize]byte
+	var digits [20]byte
 	for _, s := range t.slots {
 		if s.count > 0 {
 			t.keys.Values[s.index] = t.keys.Store(strconv.AppendInt(digits[:0], s.count, 10))
