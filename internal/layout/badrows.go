@@ -3,7 +3,6 @@ package layout
 import (
 	"bytes"
 	"slices"
-	"strconv"
 
 	"github.com/onesort/onesort/internal/message"
 	"github.com/onesort/onesort/internal/scan"
@@ -14,7 +13,7 @@ func (b *builder) Lacks(row []byte, columns int) string {
 	if i := slices.IndexFunc(f.keys, func(column int) bool { return column >= columns }); i >= 0 {
 		flag := string(b.plan.keys[i].Role)
 		if columns == 1 {
-			return printf("no key column %d in %s, which has no %s (see --separator and "+flag+")", f.keys[i]+1, message.Show(row), separatorName(f.Separator))
+			return printf("no key column %d in %s, which has no %s (see --separator and "+flag+")", f.keys[i]+1, message.Show(row), f.SeparatorName())
 		}
 		return printf("no key column %d in %s, which has %d columns (see "+flag+")", f.keys[i]+1, message.Show(row), columns)
 	}
@@ -22,16 +21,6 @@ func (b *builder) Lacks(row []byte, columns int) string {
 		return printf("no column %d in %s (see --columns and --separator)", slices.Max(f.written)+1, message.Show(row))
 	}
 	return printf("no value column %d in %s (see --value, --separator and --keep-line)", f.value+1, message.Show(row))
-}
-
-func separatorName(separator string) string {
-	switch separator {
-	case scan.Tab:
-		return "tab"
-	case scan.Spaces:
-		return "space"
-	}
-	return strconv.Quote(separator)
 }
 
 // refuseSpecialFields finds the first written field that tsv cannot hold.
@@ -85,7 +74,7 @@ func (b *builder) refuseWideRows(s *strip) {
 // quoting merely because only the first has a header.
 func (b *builder) refuseQuotedRows(s *strip) {
 	opening := []byte(b.file.Separator + `"`)
-	escapes := b.file.Quoting == scan.Backslash || b.otherQuoting.Quoting == scan.Backslash
+	escapes := (b.file.Quoting|b.otherQuoting.Quoting)&scan.Escapes != 0
 	for row, span := range s.column(wholeRow) {
 		if line := s.Bytes(span); bytes.HasPrefix(line, []byte(`"`)) || bytes.Contains(line, opening) || escapes && bytes.Contains(line, []byte(`\`)) {
 			s.Refuse(row, b.spec.Printer.Sprintf(otherDialect+" (see --quotes)", b.otherQuoting.Name), true)

@@ -115,6 +115,7 @@ func TestRefusals(t *testing.T) {
 		{Spec{Keys: list("price")}, []string{catalog}, "--thousands"},
 		{Spec{Keys: list("n")}, []string{"id,n\na,1\n", "id,n\nb,2.5\n"}, "--key n:number"},
 		{Spec{}, []string{catalog}, "more than two columns"},
+		{Spec{}, []string{"a,b,c\n,1001,5\n"}, "more than two columns"},
 		{Spec{}, []string{"clicks,id\n1,2\n"}, "first column"},
 		{Spec{Keys: list("clicks")}, []string{",id,clicks\n0,1,2\n"}, "like an index"},
 		{Spec{}, []string{"id,clicks\na,1\n", "id,views\na,1\n"}, "differ from those of a"},

@@ -38,7 +38,7 @@ func (l *Layout) doubt(f *file) string {
 		return ""
 	case namesCount(0):
 		return "the count is in the first column, not the second"
-	case !namesCount(1) && len(f.filled()) > 2:
+	case !namesCount(1) && slices.ContainsFunc(f.filled(), func(column int) bool { return column > 1 }):
 		return "there are more than two columns"
 	}
 	return ""
