@@ -8,7 +8,7 @@ import (
 	"github.com/onesort/onesort/job"
 )
 
-// A Feature is something beyond the core, which is the default job on one
+// A Feature is something beyond the required job: the default one, on one
 // clean two-column tab file with int32 keys and UTF-8 ids.
 type Feature string
 

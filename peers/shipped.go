@@ -35,11 +35,11 @@ func Shipped() []Program {
 	return []Program{
 		Program{
 			Name: "gnu-sort", Command: bash, Features: sortFeatures, Pipeline: "awk | sort",
-			VersionCommand: `"$PROGRAM" --version | grep GNU`,
+			VersionCommand: `"$PROGRAM" --version | grep GNU`, Env: []string{fmt.Sprint("BEST_BUFFER=", 32<<20)},
 		}.installed("bin/sort", "sort.sh"),
 		Program{
 			Name: "uutils-sort", Command: bash, Features: sortFeatures, Pipeline: "awk | sort",
-			VersionCommand: `"$PROGRAM" --version | grep uutils`,
+			VersionCommand: `"$PROGRAM" --version | grep uutils`, Env: []string{fmt.Sprint("BEST_BUFFER=", 8<<20)},
 		}.installed("bin/sort", "sort.sh"),
 		Program{
 			Name: "duckdb", Command: script("choose.sh") + bash, Features: queryFeatures, Ties: EitherTies,
@@ -82,7 +82,7 @@ func (p Program) installed(program, scriptName string) Program {
 		}
 		return filepath.Join(dir, program)
 	}
-	p.Env = []string{"PEER=" + dir, "PROGRAM=" + find(program), "SCRIPT=" + script(scriptName)}
+	p.Env = append(p.Env, "PEER="+dir, "PROGRAM="+find(program), "SCRIPT="+script(scriptName))
 	if slices.Contains(p.Features, Tables) {
 		p.Env = append(p.Env, "PYTHON="+find("bin/python3"), "TABLE_SCRIPT="+script(p.Name+"_table.py"))
 	}

@@ -80,6 +80,8 @@ func TestShippedPeers(t *testing.T) {
 	}{
 		{name: "default", in: goods, want: "-2\t\"a\n7\t\n9\tc \\N\n10\tb\n"},
 		{name: "empty"},
+		{name: "numeric ids", in: "5\t2\n6\t1\n", want: "1\t6\n2\t5\n"},
+		{name: "padded id", in: "5\t2\n06\t1", want: "1\t06\n2\t5\n"},
 		{name: "reverse", in: "a\t1\nb\t2\n", want: "2\tb\n1\ta\n", job: job.Job{Reverse: true}},
 		{name: "text", in: goods, want: "\t7\n\"a\t-2\nb\t10\nc \\N\t9\n", job: job.Job{Key: "1", KeyType: engines.Text}},
 		{name: "text in column 2", in: "a\t9\nb\t10\n", want: "10\tb\n9\ta\n", job: job.Job{KeyType: engines.Text}},

@@ -8,10 +8,10 @@ import polars as pl
 job = os.environ
 
 
-def sort_as(key_type: pl.DataType) -> None:
+def sort_as(key_type: pl.DataType, id_type: pl.DataType) -> None:
     columns = [
-        ("v", pl.String()),
-        ("k", pl.Float64() if job["FLOAT_COUNTS"] else key_type),
+        ("v", id_type),
+        ("k", pl.Decimal(18, 1) if job["FLOAT_COUNTS"] else key_type),
     ]
     with open(job["IN"], "rb") as source, open(job["OUT"], "wb") as sink:
         rows = pl.scan_csv(
@@ -39,15 +39,42 @@ def sort_as(key_type: pl.DataType) -> None:
         )
 
 
-if job["KEY_TYPE"] == "text":
-    sort_as(pl.String())
-elif not os.path.isfile(job["IN"]):
-    sort_as(pl.Int64())
-else:
+def sorts_narrow(id_type: pl.DataType) -> bool:
+    """Try 32-bit keys, which sort faster."""
     try:
-        sort_as(pl.Int32())  # narrow keys sort faster
+        sort_as(pl.Int32(), id_type)
     except (pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError):
-        sort_as(pl.Int64())
+        return False
+    return True
+
+
+def sorts_numeric_ids() -> bool:
+    """Try ids as numbers, which is faster still.
+
+    An id such as 007 loses bytes that way, and the output's size shows it.
+    """
+    changes_size = job["REDUCE"] or job["LIMIT"] or job["FLOAT_COUNTS"]
+    if (
+        changes_size
+        or job["KEY"] == "1"
+        or job["OUT"].startswith("/dev/std")
+        or job["OUT"] == os.devnull
+    ):
+        return False
+    with open(job["IN"], "rb") as source:
+        if not source.readline().partition(b"\t")[0].isdigit():
+            return False
+        size = source.seek(-1, os.SEEK_END) + 1
+        size += source.read() != b"\n"
+    return sorts_narrow(pl.Int32()) and os.path.getsize(job["OUT"]) == size
+
+
+if job["KEY_TYPE"] == "text":
+    sort_as(pl.String(), pl.String())
+elif not os.path.isfile(job["IN"]) or not (
+    sorts_numeric_ids() or sorts_narrow(pl.String())
+):
+    sort_as(pl.Int64(), pl.String())
 
 shutil.rmtree(job["POLARS_OOC_SPILL_DIR"], ignore_errors=True)
 os._exit(0)  # sooner than an orderly shutdown

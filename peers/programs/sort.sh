@@ -7,7 +7,9 @@ export LC_ALL=C
 key=${KEY:-2}
 value=${VALUE:-$((key == 1 ? 2 : 1))}
 
-flags=(--stable --buffer-size="${MEMORY}b" --parallel="$WORKERS" --temporary-directory="$TMPDIR")
+# Merging runs that fit the CPU's cache is faster than one large sort.
+buffer=$((MEMORY < BEST_BUFFER ? MEMORY : BEST_BUFFER))
+flags=(--stable --buffer-size="${buffer}b" --parallel="$WORKERS" --temporary-directory="$TMPDIR")
 if [[ $KEY_TYPE == text ]]; then
 	flags+=(--field-separator=$'\t' "--key=1,1")
 else
