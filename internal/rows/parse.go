@@ -1,7 +1,6 @@
 package rows
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/onesort/onesort/engines"
@@ -46,7 +45,7 @@ type Parser struct {
 	table         Table
 	spans         [][]engines.Span // the strip's columns
 	fields        []scan.Field     // of the careful path's row
-	single        Table            // that row
+	pending       Table            // its rows that the builder has not seen yet
 	onlyCarefully bool             // for tests
 }
 
@@ -85,6 +84,7 @@ func (p *Parser) Parse(f *form.Form, builder Builder, b *engines.Batch, from, to
 			size, lines, ok = p.parseRow(from, to)
 			from, p.stats.Rows, p.stats.Lines = from+size, p.stats.Rows+1, p.stats.Lines+lines
 		}
+		ok = ok && p.flush()
 	}
 	b.Data = slices.Grow(b.Data, scan.Slack)
 	p.batch, p.bad = nil, nil
@@ -102,9 +102,8 @@ func (p *Parser) start(f *form.Form, builder Builder, b *engines.Batch, from int
 	if p.strip == nil {
 		p.strip = new(scan.Strip)
 	}
-	if n := len(p.columns); n != len(p.spans) || p.single.Rows == nil {
-		p.spans, p.table.Columns = make([][]engines.Span, n), make([][]engines.Span, n)
-		p.single = Table{Rows: make([]engines.Span, 1), Columns: slices.Collect(slices.Chunk(make([]engines.Span, n), 1))}
+	if n := len(p.columns); n != len(p.spans) {
+		p.spans, p.table.Columns, p.pending.Columns = make([][]engines.Span, n), make([][]engines.Span, n), make([][]engines.Span, n)
 	}
 }
 
@@ -143,10 +142,11 @@ func (p *Parser) parseStrip() bool {
 	t.Clean = true
 	for i, column := range p.columns {
 		p.spans[i] = mem.Resize(p.spans[i], len(s.Rows))
-		t.Clean = s.Column(p.spans[i], column, p.batch) && t.Clean
+		s.Column(p.spans[i], column, p.batch)
+		t.Clean = t.Clean && s.Clean(p.spans[i])
 	}
-	for from := 0; from < len(s.Rows); {
-		odd := p.nextOdd(from)
+	for from, doubts := 0, p.doubts(); from < len(s.Rows); {
+		odd := p.nextOdd(from, doubts)
 		if odd > from {
 			t.Rows = s.Rows[:odd]
 			for i, column := range p.spans {
@@ -160,7 +160,7 @@ func (p *Parser) parseStrip() bool {
 			p.stats.Blank++
 		}
 		if from == odd && odd < len(s.Rows) {
-			if _, _, ok := p.parseRow(int(s.Rows[odd].Start), s.End); !ok {
+			if _, _, ok := p.parseRow(int(s.Rows[odd].Start), s.End); !ok || !p.flush() {
 				return false
 			}
 			from++
@@ -177,37 +177,40 @@ func (p *Parser) surelyBlank(row int) bool {
 
 // nextOdd returns the first row of the strip, starting at from, that may be
 // blank, misshapen or the header; or else the number of rows.
-func (p *Parser) nextOdd(from int) int {
-	s, f, data := p.strip, p.form, p.batch.Data
-	shaped := s.Pairs && f.Fields == 2 && p.least <= 2 && !f.Overfilled(2)
-	if shaped && !s.HasBlanks && f.Header == nil {
+func (p *Parser) nextOdd(from int, doubts doubts) int {
+	s, f := p.strip, p.form
+	// The line above the first row is out of the strip's sight.
+	if from == 0 && s.Width(0) != f.Fields {
+		return 0
+	}
+	if !doubts.shape && !doubts.header && !s.HasBlanks {
 		return len(s.Rows)
 	}
-	// A row can be the header only if it ends in the same bytes.
-	var padded [8]byte
-	kept := copy(padded[max(len(padded)-len(f.Header), 0):], f.Header[max(len(f.Header)-len(padded), 0):])
-	ending, unused := binary.LittleEndian.Uint64(padded[:]), uint(64-8*kept)
-	usual, overfillable := f.Fields, f.Overfilled(f.Fields)
-	if usual < p.least {
-		usual = -1
-	}
-	for i, row := range s.Rows[from:] {
-		i += from
-		if kept > 0 && (binary.LittleEndian.Uint64(data[row.End-8:])^ending)>>unused == 0 && f.IsHeader(data[row.Start:row.End]) ||
-			s.HasBlanks && s.Blank(i) ||
-			!shaped && (s.Width(i) != usual || overfillable) && !p.fits(i) {
+	for i := from; i < len(s.Rows); i++ {
+		if s.HasBlanks && s.Blank(i) || doubts.header && f.IsHeader(p.batch.Bytes(s.Rows[i])) {
+			return i
+		}
+		if width := s.Width(i); doubts.shape && (!p.allows(width, doubts) || f.Overfilled(width) && !s.EmptyAfter(i, f.MostFilled)) {
 			return i
 		}
 	}
 	return len(s.Rows)
 }
 
-// fits says whether a row of the strip surely has a shape that the form allows.
-func (p *Parser) fits(row int) bool {
+// doubts are what cannot be ruled out for a whole strip at once.
+type doubts struct{ shape, header, quoting bool }
+
+func (p *Parser) doubts() (d doubts) {
 	s, f := p.strip, p.form
-	width := s.Width(row)
-	return width >= p.least && f.Allows(width) && (!f.Overfilled(width) || s.EmptyAfter(row, f.MostFilled)) &&
-		(width == f.Fields || f.QuotesGiven || f.Verbatim || row > 0 && !s.HasQuotes && !s.HasBackslashes(p.batch.Data))
+	usual := s.Narrowest == f.Fields && s.Widest == f.Fields
+	d.quoting = !usual && !f.QuotesGiven && !f.Verbatim && (s.HasQuotes || s.Has('\\'))
+	d.shape = !p.allows(s.Narrowest, d) || !p.allows(s.Widest, d) || f.Overfilled(s.Widest)
+	d.header = len(f.Header) > 0 && s.EndsIn(f.Header[len(f.Header)-1])
+	return d
+}
+
+func (p *Parser) allows(width int, d doubts) bool {
+	return width >= p.least && (width == p.form.Fields || !d.quoting && p.form.Allows(width))
 }
 
 // build hands rows to the builder, and reports those that it refuses.

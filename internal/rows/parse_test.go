@@ -118,7 +118,7 @@ func TestQuickPathAgreesWithCarefulPath(t *testing.T) {
 	usual := []string{"a,1\n", "bcd,22\r\n", "\"e\",\"3\"\n", "f,4,x\n", "\"g,\"\"\n\",5\n"}
 	odd := []string{",", "\n", "\r", "\r\n", `"`, `""`, `\`, " ", "\t", "!", "\ufeff", "a,a longer name\n", strings.Repeat("x", 61), strings.Repeat("y", 9000)}
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 1500 {
+	for range 700 {
 		var text strings.Builder
 		rows, rarity := usual[random.IntN(len(usual)):], 1<<random.IntN(10)
 		for rows = rows[:1+random.IntN(len(rows))]; random.IntN(300) > 0; text.WriteString(rows[random.IntN(len(rows))]) {

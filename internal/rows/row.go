@@ -29,16 +29,29 @@ func (p *Parser) parseRow(from, to int) (size, lines int, ok bool) {
 
 	switch fault := p.check(&s, from, lines); {
 	case fault != nil:
-		return s.Size, lines, p.report(row, *fault)
+		return s.Size, lines, p.flush() && p.report(row, *fault)
 	case s.Filled == 0 && !f.Verbatim:
 		p.stats.Blank++
 		return s.Size, lines, true
 	}
-	p.single.Rows[0] = row
+	t := &p.pending
+	t.Rows = append(t.Rows, row)
 	for i, column := range p.columns {
-		p.single.Columns[i][0] = p.locate(p.fields[column], from)
+		t.Columns[i] = append(t.Columns[i], p.locate(p.fields[column], from))
 	}
-	return s.Size, lines, p.build(&p.single, 0)
+	const mostPending = 256
+	return s.Size, lines, len(t.Rows) < mostPending || p.flush()
+}
+
+// flush hands the pending rows to the builder, and says whether to go on.
+func (p *Parser) flush() bool {
+	t := &p.pending
+	ok := p.build(t, 0)
+	t.Rows = t.Rows[:0]
+	for i, column := range t.Columns {
+		t.Columns[i] = column[:0]
+	}
+	return ok
 }
 
 // locate returns the span of a field's text in the row at offset.

@@ -59,6 +59,11 @@ func (d Dialect) escapeSize(text []byte) int {
 func (d Dialect) Unescape(dst, field []byte, quoted bool) []byte {
 	copied := 0
 	for i := 0; i < len(field); i++ {
+		if d.Quoting == CSV {
+			if i += indexOrLen(field[i:], '"'); i == len(field) {
+				break
+			}
+		}
 		if c := field[i]; c == '"' && quoted || c == '\\' && d.escapeSize(field[i:]) > 0 {
 			dst = append(dst, field[copied:i]...)
 			i++

@@ -101,20 +101,10 @@ func valueOf(digits uint64) uint64 {
 	return fours * (10000<<32 + 1) >> 32
 }
 
-// alternateWords says whether lines, which start at starts, have one of fields each.
-// The last entry of both lists belongs to the line after them.
-func alternateWords(starts, fields []uint32) bool {
-	for i, next := range starts[1:] {
-		if fields[i] >= next || fields[i+1] <= next {
-			return false
-		}
-	}
-	return true
-}
-
-// zipWords fills dst with the spans from each of starts to gap before each of nexts.
-func zipWords(dst []engines.Span, starts, nexts []uint32, gap uint32) {
+// zipWords fills dst with spans that start at the even entries of starts, and end
+// gap before the odd entries of ends.
+func zipWords(dst []engines.Span, starts, ends []uint32, gap uint32) {
 	for i := range dst {
-		dst[i] = engines.Span{Start: starts[i], End: nexts[i] - gap}
+		dst[i] = engines.Span{Start: starts[2*i], End: ends[2*i+1] - gap}
 	}
 }

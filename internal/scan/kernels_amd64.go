@@ -43,21 +43,13 @@ func readInts(dst []int64, data []byte, fields []engines.Span) (n int) {
 	return n + readIntWords(dst[n:], data, fields[n:])
 }
 
-func alternate(starts, fields []uint32) bool {
-	if !useAVX2 {
-		return alternateWords(starts, fields)
-	}
-	n := (len(starts) - 1) &^ 7
-	return alternateAVX2(starts[:n], fields) && alternateWords(starts[n:], fields[n:])
-}
-
-func zip(dst []engines.Span, starts, nexts []uint32, gap uint32) {
+func zip(dst []engines.Span, starts, ends []uint32, gap uint32) {
 	n := 0
 	if useAVX2 {
-		n = len(dst) &^ 7
-		zipAVX2(dst[:n], starts, nexts, gap)
+		n = len(dst) &^ 3
+		zipAVX2(dst[:n], starts[:2*n], ends[:2*n], gap)
 	}
-	zipWords(dst[n:], starts[n:], nexts[n:], gap)
+	zipWords(dst[n:], starts[2*n:], ends[2*n:], gap)
 }
 
 //go:noescape
@@ -81,12 +73,7 @@ func listAVX2(dst []uint32, masks []uint64, offset uint32)
 //go:noescape
 func readIntsAVX2(dst []int64, data []byte, fields []engines.Span) int
 
-// alternateAVX2 is [alternateWords] for len(starts) lines, a multiple of eight.
+// zipAVX2 is [zipWords] for a multiple of four spans.
 //
 //go:noescape
-func alternateAVX2(starts, fields []uint32) bool
-
-// zipAVX2 is [zipWords] for a multiple of eight spans.
-//
-//go:noescape
-func zipAVX2(dst []engines.Span, starts, nexts []uint32, gap uint32)
+func zipAVX2(dst []engines.Span, starts, ends []uint32, gap uint32)

@@ -163,67 +163,29 @@ block_test:
 	VZEROUPPER
 	RET
 
-// func alternateAVX2(starts []uint32, fields []uint32) bool
-// Requires: AVX, AVX2
-TEXT ·alternateAVX2(SB), NOSPLIT, $0-49
-	MOVQ    starts_base+0(FP), AX
-	MOVQ    fields_base+24(FP), CX
-	XORQ    DX, DX
-	VMOVDQU ones<>+0(SB), Y0
-	MOVQ    starts_len+8(FP), BX
-	JMP     eight_test
-
-eight:
-	VMOVDQU (CX)(DX*4), Y1
-	VMOVDQU 4(AX)(DX*4), Y2
-	VPSUBD  Y2, Y1, Y1
-	VPAND   Y1, Y0, Y0
-	VPSUBD  4(CX)(DX*4), Y2, Y1
-	VPAND   Y1, Y0, Y0
-	ADDQ    $0x08, DX
-
-eight_test:
-	CMPQ      DX, BX
-	JB        eight
-	VMOVMSKPS Y0, AX
-	CMPL      AX, $0x000000ff
-	SETEQ     AL
-	MOVB      AL, ret+48(FP)
-	VZEROUPPER
-	RET
-
-DATA ones<>+0(SB)/8, $0xffffffffffffffff
-DATA ones<>+8(SB)/8, $0xffffffffffffffff
-DATA ones<>+16(SB)/8, $0xffffffffffffffff
-DATA ones<>+24(SB)/8, $0xffffffffffffffff
-GLOBL ones<>(SB), RODATA|NOPTR, $32
-
-// func zipAVX2(dst []uint64, starts []uint32, nexts []uint32, gap uint32)
+// func zipAVX2(dst []uint64, starts []uint32, ends []uint32, gap uint32)
 // Requires: AVX, AVX2
 TEXT ·zipAVX2(SB), NOSPLIT, $0-76
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         starts_base+24(FP), CX
-	MOVQ         nexts_base+48(FP), DX
+	MOVQ         ends_base+48(FP), DX
 	XORQ         BX, BX
 	MOVL         gap+72(FP), SI
 	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	MOVQ         dst_len+8(FP), SI
-	JMP          eight_test
+	JMP          four_test
 
-eight:
-	VPERMQ     $0xd8, (CX)(BX*4), Y1
-	VPERMQ     $0xd8, (DX)(BX*4), Y2
-	VPSUBD     Y0, Y2, Y2
-	VPUNPCKLDQ Y2, Y1, Y3
-	VMOVDQU    Y3, (AX)(BX*8)
-	VPUNPCKHDQ Y2, Y1, Y1
-	VMOVDQU    Y1, 32(AX)(BX*8)
-	ADDQ       $0x08, BX
+four:
+	VMOVDQU  (DX)(BX*8), Y1
+	VPSUBD   Y0, Y1, Y1
+	VPBLENDD $0x55, (CX)(BX*8), Y1, Y1
+	VMOVDQU  Y1, (AX)(BX*8)
+	ADDQ     $0x04, BX
 
-eight_test:
+four_test:
 	CMPQ BX, SI
-	JB   eight
+	JB   four
 	VZEROUPPER
 	RET
 
@@ -341,6 +303,12 @@ done:
 	MOVQ SI, ret+72(FP)
 	VZEROUPPER
 	RET
+
+DATA ones<>+0(SB)/8, $0xffffffffffffffff
+DATA ones<>+8(SB)/8, $0xffffffffffffffff
+DATA ones<>+16(SB)/8, $0xffffffffffffffff
+DATA ones<>+24(SB)/8, $0xffffffffffffffff
+GLOBL ones<>(SB), RODATA|NOPTR, $32
 
 DATA nines<>+0(SB)/8, $0x0909090909090909
 DATA nines<>+8(SB)/8, $0x0909090909090909

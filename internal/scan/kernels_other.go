@@ -14,6 +14,4 @@ func readInts(dst []int64, data []byte, fields []engines.Span) int {
 	return readIntWords(dst, data, fields)
 }
 
-func alternate(starts, fields []uint32) bool { return alternateWords(starts, fields) }
-
-func zip(dst []engines.Span, starts, nexts []uint32, gap uint32) { zipWords(dst, starts, nexts, gap) }
+func zip(dst []engines.Span, starts, ends []uint32, gap uint32) { zipWords(dst, starts, ends, gap) }

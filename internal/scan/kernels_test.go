@@ -66,22 +66,12 @@ func TestKernelsAgreeWithThePortableOnes(t *testing.T) {
 				if count < 2 {
 					return
 				}
-				starts, spans := guard.After(t, wantPlaces), guard.After(t, make([]engines.Span, count-1))
-				zip(spans, starts, starts[1:], 1)
+				marks, spans := guard.After(t, wantPlaces), guard.After(t, make([]engines.Span, (count-1)/2))
+				zip(spans, marks, marks[1:], 1)
 				for i, span := range spans {
-					if span != (engines.Span{Start: starts[i], End: starts[i+1] - 1}) {
-						t.Fatalf("%v gave %v", starts, spans)
+					if span != (engines.Span{Start: marks[2*i], End: marks[2*i+2] - 1}) {
+						t.Fatalf("%v gave %v", marks, spans)
 					}
-				}
-				fields := guard.After(t, wantPlaces)
-				for i := range fields {
-					starts[i], fields[i] = 2*starts[i], 2*starts[i]+1
-				}
-				if round%2 == 0 {
-					fields[random.IntN(count)] = 0
-				}
-				if got := alternate(starts, fields); got != alternateWords(starts, fields) {
-					t.Fatalf("%v and %v gave %v", starts, fields, got)
 				}
 			})
 		}

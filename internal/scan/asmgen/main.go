@@ -14,7 +14,6 @@ func main() {
 	match("matchAVX2", YMM, compareAVX2)
 	list("listAVX512", listAVX512)
 	list("listAVX2", listAVX2)
-	alternate()
 	zip()
 	readInts()
 	Generate()
