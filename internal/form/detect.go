@@ -220,10 +220,12 @@ func (d *detector) describe(r *reading) error {
 	if limit := max(d.longestRow/16, min(d.longestRow, 64<<10)); len(top.text) > limit {
 		return d.errorAt(top.start, "the header is longer than the limit of %s (a 128th of --memory, and at most 1 MiB)", units.FormatSize(int64(limit)))
 	}
-	for _, title := range r.titles {
-		if title.malformed && title.multiline {
-			return d.errorAt(title.start, "a quote in %s is not closed on its line (see --skip and --quotes)", message.Show(title.text))
+	for _, x := range r.rows[:len(r.titles)+1] {
+		if x.malformed && (x.multiline || x.start == top.start) {
+			return d.errorAt(x.start, "the quotes in %s do not pair up (see --quotes and --skip)", message.Show(x.text))
 		}
+	}
+	for _, title := range r.titles {
 		d.skip(title.text)
 	}
 	f.Header, f.Names, f.MostFilled = bytes.Clone(top.text), top.names(), top.filled+r.offset()

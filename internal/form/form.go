@@ -68,7 +68,7 @@ func (f *Form) UnmarshalJSON(data []byte) error {
 	type fields Form
 	err := json.Unmarshal(data, (*fields)(f))
 	if err == nil && f.Header != nil && !f.Empty() {
-		f.Names = readRow(f.Dialect, f.Header, "").names()
+		f.Names = readRow(nil, f.Dialect, f.Header, "").names()
 	}
 	return err
 }

@@ -133,6 +133,9 @@ func TestQuoting(t *testing.T) {
 		"MySQL":                   {"shoe\\\t42\t5\nhat\t3\n", Options{}, "hat/3"},
 		"MySQL, said":             {"shoe\\\t42\t5\n\"Best\" hat\\\n\\\\\t\\N\n", Options{Quotes: "backslash"}, "shoe\t42/5 \"Best\" hat\n\\/\\N"},
 		"MySQL with a header":     {"name\tclicks\nshoe\\\t42\t5\nhat\t3\n", Options{}, "[name/clicks] shoe\t42/5 hat/3"},
+		"open in the header":      {"\"id,clicks\na,1\n", header, "error in:1:…--quotes"},
+		"open in the first row":   {"\"a,1\nb,2\n", Options{}, ""},
+		"Spark's tabs":            {"name\tclicks\n\"TV 32\\\" stand\"\t30\n", Options{}, `[name/clicks] TV 32" stand/30`},
 		"unknown":                 {"", Options{Quotes: "yes"}, "error --quotes"},
 	})
 }

@@ -148,8 +148,11 @@ func isComment(r row) bool { return bytes.HasPrefix(r.cells[0].text, []byte("#")
 // namedRow returns the first row with the most of the names that options give,
 // or -1. A title may be such a name too, so a row of one field comes last.
 func (d *detector) namedRow(top []row) int {
+	if d.Names == nil {
+		return -1
+	}
 	best, bestScore := -1, 1
-	for i, r := range top[:min(len(top), len(d.Names)*len(top))] {
+	for i, r := range top {
 		score, header := min(r.filled, 2)-1, Form{Names: r.names()}
 		for _, spellings := range d.Names {
 			if slices.ContainsFunc(spellings, header.Has) {

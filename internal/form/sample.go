@@ -64,14 +64,15 @@ type row struct {
 	multiline     bool
 }
 
-func readRow(d scan.Dialect, text []byte, thousands string) row {
-	var r row
+// readRow reads the first row of text, and appends its fields to cells.
+func readRow(cells []cell, d scan.Dialect, text []byte, thousands string) row {
+	r := row{cells: cells}
 	s := d.Scan(text)
 	for s.Next() {
 		field := text[s.Start:s.End]
 		if s.Quoted {
 			r.enclosing = r.enclosing || bytes.Contains(field, []byte(d.Separator))
-		} else {
+		} else if !s.Escaped {
 			r.bareQuote = r.bareQuote || bytes.IndexByte(field, '"') >= 0
 		}
 		if s.Count > mostColumns {
@@ -99,22 +100,21 @@ func (r row) names() []string {
 // sample reads the first rows of the head by one dialect. It sets d.short if
 // more of the file would add to them.
 func (d *detector) sample(dialect scan.Dialect) (rows []row) {
-	for start, cells := 0, 0; len(rows) < sampleRows && cells < sampleCells && start < sampleBytes; {
-		s := dialect.Scan(d.head[start:])
-		s.Finish()
-		if start+s.Size == len(d.head) && !d.whole {
+	rows = make([]row, 0, min(sampleRows, 1+scan.CountLines(d.head[:min(len(d.head), 4<<10)])))
+	var room []cell
+	for start, cells := 0, 0; len(rows) < sampleRows && cells < sampleCells && start < min(sampleBytes, len(d.head)); {
+		r := readRow(room, dialect, d.head[start:], d.Thousands)
+		r.start, r.end = start, start+r.end
+		if start = r.end; start == len(d.head) && !d.whole {
 			d.short = true // the row may go on, if only by the LF of a CRLF
 			break
 		}
-		if s.Size == 0 {
-			break
-		}
-		if s.Filled > 0 || s.Malformed() {
-			r := readRow(dialect, d.head[start:start+s.Size], d.Thousands)
-			r.start, r.end = start, start+s.Size
+		if room = r.cells[:0]; r.filled > 0 || r.malformed {
 			rows, cells = append(rows, r), cells+len(r.cells)
+			if room = r.cells[len(r.cells):]; cap(room) < len(r.cells) {
+				room = make([]cell, 0, min(len(r.cells)*(cap(rows)-len(rows)), mostColumns))
+			}
 		}
-		start += s.Size
 	}
 	return rows
 }
