@@ -18,7 +18,12 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
+          check-latest: true
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: "17"
       - uses: mamba-org/setup-micromamba@v2
       - name: Allow the test cluster its network namespace
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
