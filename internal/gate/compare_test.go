@@ -3,10 +3,12 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,7 +58,7 @@ func compare(before, after string, policy Policy) *Report {
 
 func expect(t *testing.T, report *Report, verdict Verdict, mention string) {
 	t.Helper()
-	if text := report.Text(); report.Verdict != verdict || !strings.Contains(text, mention) {
+	if text := report.Text(true); report.Verdict != verdict || !strings.Contains(text, mention) {
 		t.Errorf("want %s, mentioning %q; got\n%s", verdict, mention, text)
 	}
 }
@@ -149,6 +151,7 @@ func TestCompare(t *testing.T) {
 		{"cut inside a unit", base, base + "BenchmarkA-8 100 1000 ns/", Undecided, "cut short"},
 		{"cut inside a name", base + "BenchmarkB", base, Undecided, "cut short"},
 		{"a failed run", base, base + "--- FAIL: BenchmarkB\nFAIL\n", Undecided, "records a failure"},
+		{"a crash is not a deletion", base + steady("B-8", 1, "ns/op"), base + "BenchmarkB\npanic: oops\n", Undecided, "B-8: the new side failed"},
 		{"a crashed run", base + "panic: oops\n", base, Undecided, "records a failure"},
 		{"no last line end", base, strings.TrimSuffix(base, "\n"), Pass, ""},
 		{"CRLF and a byte-order mark", base, "\ufeff" + strings.ReplaceAll(slower, "\n", "\r\n"), Regression, "10+10"},
@@ -229,9 +232,38 @@ func TestSelect(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r := parse("", text)
-		if r.Select(selection); len(r.Benchmarks()) != want {
-			t.Errorf("%q selects %v, want %d", pattern, r.Benchmarks(), want)
+		if got := compare(text, text, Policy{Selection: selection}).Comparisons; len(got) != want {
+			t.Errorf("%q selects %v, want %d", pattern, got, want)
+		}
+	}
+	typo, _ := ParseSelection("Sort|Prase")
+	expect(t, compare(text, text, Policy{Threshold: DefaultThreshold, Selection: typo}), Undecided, `no benchmark matches "Prase"`)
+}
+
+func TestShardsCoverEachBenchmarkOnce(t *testing.T) {
+	var two, eight string // as machines with two and eight processors name them
+	for i := range 20 {
+		two += steady(fmt.Sprintf("N%d/n-10-2", i), 1, "ns/op")
+		eight += steady(fmt.Sprintf("N%d/n-10-8", i), 1, "ns/op")
+	}
+	for _, count := range []uint32{3, 50} { // some of 50 are empty
+		seen := map[string]int{}
+		for i := range count {
+			text := []string{two, eight}[i%2]
+			report := compare(text, text, Policy{Threshold: DefaultThreshold, Shard: Shard{i + 1, count}})
+			expect(t, report, Pass, "this is shard")
+			for _, c := range report.Comparisons {
+				stem, _ := c.SplitName()
+				seen[stem]++
+			}
+		}
+		if len(seen) != 20 || slices.Max(slices.Collect(maps.Values(seen))) != 1 {
+			t.Errorf("%d shards judged %v", count, seen)
+		}
+	}
+	for _, bad := range []string{"0/2", "3/2", "1", "1/2x", "-1/2"} {
+		if new(Shard).Set(bad) == nil {
+			t.Errorf("%s was accepted", bad)
 		}
 	}
 }

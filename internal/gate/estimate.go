@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -30,6 +31,9 @@ type estimate struct {
 
 // change returns the estimate as new/old - 1.
 func (e estimate) change() float64 { return e.scale.change(e.shift) }
+
+// relativeError returns the standard error as a change.
+func (e estimate) relativeError() float64 { return e.scale.change(e.stderr) }
 
 // bound returns the change that the true one is below with the given chance.
 func (e estimate) bound(chance float64) float64 {
@@ -79,20 +83,14 @@ func estimateExact(before, after []float64) estimate {
 	return estimate{shift: median(after) - was, scale: scale{linear: true, origin: math.Abs(was)}}
 }
 
-// estimatePaired compares samples that were taken in pairs, pairsPerRound to a
-// round. The pairs of a round share a code layout and so are not independent:
-// each round counts once. This is Tukey and McLaughlin's trimmed t-test.
-func estimatePaired(before, after []float64, pairsPerRound int) estimate {
-	scale := scaleFor(before, after)
+// estimatePaired compares values that were taken in pairs, one pair for each
+// layout. This is Tukey and McLaughlin's trimmed t-test, with weights.
+func estimatePaired(before, after, weights []float64, scale scale) estimate {
 	shifts := scale.of(after)
 	for i, was := range scale.of(before) {
 		shifts[i] -= was
 	}
-	var rounds []float64
-	for round := range slices.Chunk(shifts, pairsPerRound) {
-		rounds = append(rounds, median(round))
-	}
-	t := trim(rounds)
+	t := trim(shifts, weights)
 	return estimate{shift: t.mean, stderr: math.Sqrt(t.variance), freedom: t.freedom, scale: scale}
 }
 
@@ -117,7 +115,7 @@ func trimWithDrift(values []float64) trimmed {
 	for i := range stretches {
 		stretches[i] = median(values[i*len(values)/len(stretches) : (i+1)*len(values)/len(stretches)])
 	}
-	t := trim(stretches)
+	t := trim(stretches, slices.Repeat([]float64{1}, len(stretches)))
 	t.variance *= 1 + driftShare*driftShare*float64(len(stretches))
 	return t
 }
@@ -125,20 +123,30 @@ func trimWithDrift(values []float64) trimmed {
 // A trimmed mean, with the variance of that mean.
 type trimmed struct{ mean, variance, freedom float64 }
 
-func trim(values []float64) trimmed {
-	sorted := slices.Sorted(slices.Values(values))
-	n := len(sorted)
-	cut := int(trimShare * float64(n))
-	kept := sorted[cut : n-cut]
-	for i := range cut {
-		sorted[i], sorted[n-1-i] = kept[0], kept[len(kept)-1]
+// trim takes the variance from the values' own scatter (the sandwich estimate),
+// so it holds even if the weights are wrong. Unequal weights leave fewer degrees
+// of freedom (Kish's effective sample size).
+func trim(values, weights []float64) trimmed {
+	order := make([]int, len(values))
+	for i := range order {
+		order[i] = i
 	}
-	h := float64(len(kept))
-	return trimmed{
-		mean:     stats.Mean(kept),
-		variance: stats.Variance(sorted) * float64(n-1) / (h * (h - 1)),
-		freedom:  h - 1,
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(values[i], values[j]) })
+	cut := int(trimShare * float64(len(order)))
+	kept := order[cut : len(order)-cut]
+	lowest, highest := values[kept[0]], values[kept[len(kept)-1]]
+
+	var total, squares, offset float64
+	for _, i := range kept {
+		total, squares, offset = total+weights[i], squares+weights[i]*weights[i], offset+weights[i]*(values[i]-lowest)
 	}
+	mean, size := lowest+offset/total, total*total/squares
+	var variance float64
+	for i, value := range values {
+		residual := weights[i] / total * (min(max(value, lowest), highest) - mean)
+		variance += residual * residual
+	}
+	return trimmed{mean: mean, variance: variance * size / (size - 1), freedom: size - 1}
 }
 
 // median is NaN if there are no values.
@@ -158,9 +166,11 @@ func isExact(values []float64, unit string) bool {
 		if v == usual {
 			continue
 		}
-		if strays++; math.Abs(v-usual) != 1 || (unit != "allocs/op" && unit != "B/op") {
+		if strays++; math.Abs(v-usual) != 1 || !isCount(unit) {
 			return false
 		}
 	}
 	return 4*strays <= len(values)
 }
+
+func isCount(unit string) bool { return unit == "allocs/op" || unit == "B/op" }

@@ -1,7 +1,7 @@
 // Package gate passes or fails a change on performance.
 //
 // [Compare] judges two files of results. [Run] measures the two sides itself,
-// in random pairs, until each benchmark is decided. Both hold every unit of
+// in pairs, until each benchmark is decided. Both hold every unit of
 // every benchmark to one rule:
 //
 //   - It has regressed if it is significantly worse than no change, and the
@@ -71,6 +71,18 @@ type Comparison struct {
 	Threshold Threshold `json:"threshold"`
 	Verdict   Verdict   `json:"verdict"`
 	Reason    string    `json:"reason,omitempty"` // why it is undecided
+
+	Method string  `json:"method,omitempty"` // how the gate measured it
+	Causes []Cause `json:"causes,omitempty"` // of a regression, the largest first
+}
+
+// A Cause is a function that costs more on the new side.
+type Cause struct {
+	Function string `json:"function"`
+	File     string `json:"file"`
+	Line     int    `json:"line"` // the one that gained most
+	Unit     string `json:"unit"`
+	Gain     Number `json:"gain"`
 }
 
 // A Report is the verdict on a change, and the evidence for it.
@@ -81,21 +93,27 @@ type Report struct {
 	Comparisons []Comparison `json:"comparisons"`
 	Problems    []string     `json:"problems"` // faults in the evidence; any one prevents a pass
 	Notes       []string     `json:"notes,omitempty"`
+	Unchanged   []string     `json:"unchanged,omitempty"` // packages that needed no measuring
+	Steps       []Step       `json:"bisect,omitempty"`
+
+	measures []*measure
 }
 
 func newReport(comparisons []Comparison, e evidence) *Report {
 	r := &Report{
 		Version:     1,
 		Comparisons: append([]Comparison{}, comparisons...),
-		Problems:    append([]string{}, e.problems...),
+		Problems:    append([]string{}, union(e.problems, nil)...),
 		Notes:       e.notes,
+		Unchanged:   e.unchanged,
+		measures:    e.measures,
 	}
 	switch {
 	case r.count(Regression) > 0:
 		r.Verdict = Regression
 	case r.count(Undecided) > 0 || len(r.Problems) > 0:
 		r.Verdict = Undecided
-	case r.count(Pass, Improvement) == 0:
+	case r.count(Pass, Improvement) == 0 && len(e.unchanged) == 0 && e.otherShards == 0:
 		r.Verdict = Undecided
 		r.Problems = append(r.Problems, "the two sides have no measurement in common to compare")
 	default:
@@ -112,4 +130,29 @@ func (r *Report) count(verdicts ...Verdict) int {
 		}
 	}
 	return n
+}
+
+// Regressions returns the comparisons that regressed, without those that only
+// restate another.
+func (r *Report) Regressions() []Comparison {
+	return slices.DeleteFunc(r.distinct(), func(c Comparison) bool { return c.Verdict != Regression })
+}
+
+// distinct leaves out each rate, such as B/s, that has moved just as the time
+// of its benchmark has, and has no verdict of its own to add.
+func (r *Report) distinct() []Comparison {
+	times := map[Benchmark]Comparison{}
+	for _, c := range r.Comparisons {
+		if c.Unit == timeUnit {
+			times[c.Benchmark] = c
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.Comparisons), func(c Comparison) bool {
+		t, ok := times[c.Benchmark]
+		if !ok || directionByName(c.Unit) != higher || (c.Verdict != t.Verdict && c.Verdict != Pass && t.Verdict != Regression) {
+			return false
+		}
+		product := float64((1 + c.Change) * (1 + t.Change))
+		return math.Abs(product-1) < 0.01 || (math.IsNaN(product) && c.Verdict == t.Verdict)
+	})
 }

@@ -34,7 +34,7 @@ func newJudge(comparisons, looks int) judge {
 // Compare judges results that were measured one side after the other.
 func Compare(before, after *Results, policy Policy) *Report {
 	e := match(&Survey{Results: [2]*Results{before, after}}, policy)
-	return newReport(newJudge(len(unsettled(e.measures)), 1).all(e.measures), e)
+	return newReport(newJudge(e.comparisons, 1).all(e.measures), e)
 }
 
 func (j judge) all(measures []*measure) []Comparison {
@@ -52,8 +52,8 @@ func (j judge) one(m *measure) Comparison {
 	}
 
 	samples, noun := min(len(m.before), len(m.after)), "a side"
-	if m.pairs > 0 {
-		samples, noun = samples/m.pairs, "rounds"
+	if m.paired {
+		noun = "layouts"
 	}
 	c.Exact = samples > 0 && isExact(m.before, m.unit) && isExact(m.after, m.unit) && (samples >= minSamples || m.declaredExact)
 
@@ -64,8 +64,8 @@ func (j judge) one(m *measure) Comparison {
 	case samples < minSamples:
 		c.Verdict, c.Reason = Undecided, fmt.Sprintf("too few samples: %d %s, where %d are needed", samples, noun, minSamples)
 		return c
-	case m.pairs > 0:
-		e = estimatePaired(m.before, m.after, m.pairs)
+	case m.paired:
+		e = estimatePaired(m.before, m.after, m.weights, scaleFor(m.before, m.after))
 	default:
 		e = estimateUnpaired(m.before, m.after)
 	}
@@ -80,6 +80,9 @@ func (j judge) one(m *measure) Comparison {
 	}
 	c.Change, c.Low, c.High = Number(e.change()), Number(e.bound(lowRisk)), Number(e.bound(1-highRisk))
 	c.Verdict, c.Reason = decide(c, m.better)
+	if c.Verdict == Undecided && j.isNegligible(m) {
+		c.Verdict, c.Reason = Pass, ""
+	}
 	if c.Verdict == Pass && j.improved(e, m) {
 		c.Verdict = Improvement
 	}
@@ -109,6 +112,36 @@ func decide(c Comparison, better direction) (Verdict, string) {
 		return Undecided, fmt.Sprintf("too noisy to rule out that it is %v worse", 2*c.Threshold)
 	}
 	return Undecided, fmt.Sprintf("seems more than %v worse, but too noisy to prove it", c.Threshold)
+}
+
+// negligible are the rises that a noisy count may hide and still pass. The
+// runtime allocates a little for goroutines, timers and pools at moments of its
+// own, and near zero no percentage can allow for that.
+var negligible = map[string]float64{"B/op": 16, "allocs/op": 0.5}
+
+func (j judge) isNegligible(m *measure) bool {
+	if !m.paired || !isCount(m.unit) {
+		return false
+	}
+	return estimatePaired(m.before, m.after, m.weights, scale{linear: true, origin: 1}).bound(1-j.miss) < negligible[m.unit]
+}
+
+// layoutsNeeded estimates the number of layouts after which m will be decided.
+func (j judge) layoutsNeeded(m *measure) int {
+	n, c := len(m.weights), j.one(m)
+	if n < looks[0] || c.Verdict != Undecided || m.settled != "" {
+		return max(n, looks[0])
+	}
+	// A verdict needs the estimate to be about this many standard errors from
+	// zero or from twice the threshold, whichever is further away.
+	const standardErrors = 3.5
+	change := float64(c.Change) * -float64(m.better)
+	room := max(change, 2*float64(m.threshold)-change, 1e-6)
+	factor := standardErrors * estimatePaired(m.before, m.after, m.weights, scaleFor(m.before, m.after)).relativeError() / room
+	if !finite(factor) {
+		return maxLayouts
+	}
+	return int(min(max(factor*factor, 1.4)*float64(n), maxLayouts))
 }
 
 // improved asks as much proof of an improvement as of a regression.

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -175,6 +176,9 @@ func (p *parser) otherLine(line string) {
 	case strings.HasPrefix(line, "pkg:"):
 		p.pkg = strings.TrimSpace(text[len("pkg:"):])
 	case failureLine().MatchString(line):
+		if _, name, ok := strings.Cut(text, "--- FAIL: Benchmark"); ok || p.announced != "" {
+			p.failed = append(p.failed, Benchmark{p.pkg, cmp.Or(name, strings.TrimPrefix(p.announced, "Benchmark"))})
+		}
 		p.announced = ""
 		p.faultf("the file records a failure: %q", text)
 	case isSkip:

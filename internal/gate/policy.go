@@ -39,10 +39,14 @@ func (*Threshold) Type() string { return "percent" }
 // UnmarshalTOML implements [toml.Unmarshaler].
 func (t *Threshold) UnmarshalTOML(value any) error { return t.Set(fmt.Sprint(value)) }
 
-// A Policy says how much worse each measurement may get.
+// A Policy says which measurements are judged, and how much worse each may get.
 type Policy struct {
 	Threshold Threshold // where no rule gives one
-	rules     []rule
+	Selection Selection
+	Shard     Shard
+
+	rules []rule
+	only  map[measureKey]Threshold // if not nil, it overrides the rules' thresholds
 }
 
 type rule struct {
@@ -51,6 +55,7 @@ type rule struct {
 	Better    direction  `toml:"better"`
 	Ignore    *bool      `toml:"ignore"`
 	Retired   *bool      `toml:"retired"`
+	Renamed   string     `toml:"renamed"`
 
 	filter *benchproc.Filter
 }
@@ -74,7 +79,7 @@ func ReadPolicy(path string) (Policy, error) {
 	case file.Version != 1:
 		return Policy{}, fmt.Errorf("policy %s: it is version %d, and this release reads version 1", path, file.Version)
 	case len(metadata.Undecoded()) > 0:
-		return Policy{}, fmt.Errorf("policy %s: unknown key %q; a [[rule]] takes match, threshold, better, ignore and retired",
+		return Policy{}, fmt.Errorf("policy %s: unknown key %q; a [[rule]] takes match, threshold, better, ignore, retired and renamed",
 			path, metadata.Undecoded()[0].String())
 	}
 	for i := range file.Rules {
@@ -89,6 +94,9 @@ func (r *rule) compile() (err error) {
 	if r.Match == "" {
 		return errors.New(`match is missing; "*" matches everything`)
 	}
+	if strings.ContainsAny(r.Renamed, "/ ") {
+		return errors.New("renamed is the new name of a benchmark function, without any sub-benchmark")
+	}
 	r.filter, err = benchproc.NewFilter(r.Match)
 	return err
 }
@@ -99,10 +107,11 @@ type terms struct {
 	better    direction
 	ignore    bool
 	retired   bool
+	renamed   string // the benchmark function's new name
 }
 
 // termsFor applies the matching rules in order, so the last has the last word.
-func (p Policy) termsFor(probe *benchfmt.Result) terms {
+func (p Policy) termsFor(b Benchmark, probe *benchfmt.Result) terms {
 	t := terms{threshold: p.Threshold}
 	for _, r := range p.rules {
 		if matches(r.filter, probe) {
@@ -110,7 +119,12 @@ func (p Policy) termsFor(probe *benchfmt.Result) terms {
 			t.better = cmp.Or(r.Better, t.better)
 			t.ignore = *cmp.Or(r.Ignore, &t.ignore)
 			t.retired = *cmp.Or(r.Retired, &t.retired)
+			t.renamed = cmp.Or(strings.TrimPrefix(r.Renamed, "Benchmark"), t.renamed)
 		}
+	}
+	if p.only != nil {
+		threshold, wanted := p.only[measureKey{b, probe.Values[0].Unit}]
+		t.threshold, t.ignore = threshold, !wanted
 	}
 	return t
 }
@@ -123,6 +137,9 @@ func matches(filter *benchproc.Filter, probe *benchfmt.Result) bool {
 // accountForRules finds the rules that had no effect. One that limits a unit
 // which nobody measured is a problem, since the limit was never checked.
 func (e *evidence) accountForRules(policy Policy) {
+	if policy.only != nil || len(e.unchanged) > 0 {
+		return // a rule may be meant for benchmarks that were not run
+	}
 	compared := slices.DeleteFunc(slices.Clone(e.measures), func(m *measure) bool { return m.before == nil })
 	for i, r := range policy.rules {
 		if unit := r.unmeasuredUnit(compared); unit != "" {

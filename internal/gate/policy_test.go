@@ -7,6 +7,7 @@ import (
 	"testing"
 )
 
+// The files in testdata are the two policies of the first release, byte for byte.
 func TestPolicyVersion1(t *testing.T) {
 	policy, err := ReadPolicy("testdata/policy-v1.toml")
 	if err != nil {
@@ -31,6 +32,23 @@ func TestPolicyVersion1(t *testing.T) {
 	expect(t, compare(other+lines("A", 4, 1000, 0, "allocs/op"), other+lines("A", 4, 1001, 0, "allocs/op"), policy), Regression, "over 0%")
 	expect(t, compare(other+steady("BubbleSort", 1, "ns/op"), other, policy), Pass, "1 retired")
 	expect(t, compare(steady("A", 1, "goroutines"), steady("A", 1, "goroutines"), policy), Undecided, "0 compared")
+
+	if policy, err = ReadPolicy("testdata/workflow-v1.toml"); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, compare(other+steady("A", 9, "rows/s"), other+steady("A", 1, "rows/s"), policy), Pass, "2 passed")
+}
+
+func TestARenamedBenchmarkIsComparedWithItsOldSelf(t *testing.T) {
+	policy, err := readPolicy(t, "[[rule]]\nmatch = '.name:Old'\nrenamed = 'New'")
+	if err != nil {
+		t.Fatal(err)
+	}
+	before := steady("Old/n=1-2", 100, "ns/op")
+	expect(t, compare(before, steady("New/n=1-2", 100, "ns/op"), policy), Pass, "PASS: 1 passed\n")
+	expect(t, compare(before, steady("New/n=1-2", 200, "ns/op"), policy), Regression, "+100.0%")
+	expect(t, compare(before, steady("New/n=2-2", 100, "ns/op"), policy), Undecided, "gone")
+	expect(t, compare(before, steady("Other/n=1-2", 100, "ns/op"), policy), Undecided, "gone")
 }
 
 func readPolicy(t *testing.T, text string) (Policy, error) {

@@ -19,13 +19,14 @@ type Results struct {
 	series map[Benchmark]*series
 	units  benchfmt.UnitMetadataMap
 
-	skipped []Benchmark
-	deleted []Benchmark // functions
+	skipped, failed []Benchmark
+	deleted         []Benchmark // functions
 }
 
 // A series is every sample of one benchmark.
 type series struct {
 	first      *benchfmt.Result // what policy rules match against
+	listed     bool             // it was not run
 	units      []string
 	values     map[string][]float64
 	conditions map[string][]string // the distinct values of each of conditionKeys
@@ -50,37 +51,20 @@ func (r *Results) Add(b Benchmark, sample Sample) {
 // List records that b exists, although it was not run.
 func (r *Results) List(b Benchmark) {
 	r.Add(b, Sample{timeUnit: 0})
-	r.series[b].values[timeUnit] = []float64{}
+	r.series[b].listed, r.series[b].values[timeUnit] = true, []float64{}
 }
 
 // Skip records that b, with all below it, chose not to run.
 func (r *Results) Skip(b Benchmark) { r.skipped = append(r.skipped, b) }
 
+// Fail records that b, with all below it, may lack results because of a failure.
+func (r *Results) Fail(b Benchmark, problem string) {
+	r.failed, r.Problems = append(r.failed, b), append(r.Problems, problem)
+}
+
 // Delete records that a benchmark function is not part of this side's own code.
 // Any results that it has come from the other side's copy.
 func (r *Results) Delete(function Benchmark) { r.deleted = append(r.deleted, function) }
-
-// Benchmarks lists the benchmarks in order of first appearance.
-func (r *Results) Benchmarks() []Benchmark { return slices.Clone(r.order) }
-
-// Values returns the samples of b in a tidied unit such as "sec/op".
-func (r *Results) Values(b Benchmark, unit string) []float64 {
-	if s := r.series[b]; s != nil {
-		return slices.Clone(s.values[unit])
-	}
-	return nil
-}
-
-// Sample returns the median of each unit of b. It is empty if b has no results.
-func (r *Results) Sample(b Benchmark) Sample {
-	sample := Sample{}
-	if s := r.series[b]; s != nil {
-		for unit, values := range s.values {
-			sample[unit] = median(values)
-		}
-	}
-	return sample
-}
 
 func (r *Results) problemf(format string, args ...any) {
 	const most = 1000 // a file of nothing but damage must not fill the memory

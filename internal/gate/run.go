@@ -1,73 +1,58 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"time"
 )
-
-// A Side is one of the two programs compared.
-type Side int
-
-// The baseline, and the change under judgement.
-const (
-	Old Side = iota
-	New
-)
-
-func (s Side) String() string { return [...]string{Old: "old", New: "new"}[s] }
-
-// A Sample is one run of one benchmark: a value for each tidied unit.
-type Sample map[string]float64
-
-// A Sampler runs the benchmarks of both sides.
-// Its methods must return soon after their context ends.
-type Sampler interface {
-	// Survey runs each benchmark once on each side. The results say which
-	// benchmarks and units exist; their values are discarded as a warm-up.
-	Survey(ctx context.Context) (*Survey, error)
-
-	// PairsPerRound says how many pairs of a benchmark share a round, at
-	// least one, given the old side's sample from the survey.
-	PairsPerRound(surveyed Sample) int
-
-	// BeginRound draws afresh whatever would otherwise favour one side for
-	// good, such as code layout, for the benchmarks that are still open.
-	BeginRound(ctx context.Context, open []Benchmark) error
-
-	// Sample runs one benchmark once. An error leaves that benchmark undecided.
-	Sample(ctx context.Context, side Side, b Benchmark) (Sample, error)
-}
 
 // Options adjust [Run].
 type Options struct {
 	Policy Policy
 	Budget time.Duration // after which whatever is open is judged as it stands
-	Seed   uint64        // for the order of samples
 
-	// Progress, if not nil, is called before each round.
-	Progress func(round, open int)
+	// Progress, if not nil, is called before each layout.
+	Progress func(layout, open int)
+
+	// Warn, if not nil, is told early that the budget will not be enough.
+	Warn func(message string)
 }
 
-// looks are the rounds after which open benchmarks are judged. Each look is a
-// chance to err, so they are few and fixed. When the budget runs out, a last
-// look takes the place of the next one here.
-var looks = [...]int{5, 8, 12, 18, 27, 40, 80, 200}
+// looks are the numbers of layouts after which open benchmarks are judged. Each
+// look is a chance to err, so they are few and fixed. When the time runs out, a
+// last look takes the place of the next one here.
+var looks = [...]int{5, 7, 10, 14, 20, 28, 40, 60, 100, maxLayouts}
 
-// Run measures the two sides in random pairs, round after round, until every
-// benchmark is decided or the budget is spent. A Sampler may also end the run
-// as the budget would, by returning [context.DeadlineExceeded].
+const (
+	maxLayouts = 200
+
+	// A layout is used for this many times as long as it took to link.
+	layoutReuse = 3
+
+	// A round gives each benchmark between these times: less if there are many,
+	// so that about plannedLayouts fit in the budget.
+	shortestRound, longestRound = 30 * time.Millisecond, 250 * time.Millisecond
+	plannedLayouts              = 20
+
+	// Once a regression has settled the verdict, the other benchmarks get half
+	// as long again as the run has taken, but at least this.
+	leastAfterRegression = 15 * time.Second
+)
+
+// Run measures the two sides in pairs, in one code layout after another, until
+// every benchmark is decided or the budget is spent.
 func Run(ctx context.Context, sampler Sampler, options Options) (*Report, error) {
-	budgeted, cancel := context.WithTimeout(ctx, options.Budget)
+	r := &run{Options: options, sampler: sampler, began: time.Now(), series: map[Benchmark]*pairedSeries{}}
+	r.deadline = r.began.Add(options.Budget)
+	budgeted, cancel := context.WithDeadline(ctx, r.deadline)
 	defer cancel()
 
-	r := &run{Options: options, sampler: sampler, random: rand.New(rand.NewPCG(options.Seed, 0))}
 	err := r.survey(budgeted)
-	if err == nil {
-		err = r.sample(budgeted)
+	for err == nil && len(r.waiting) > 0 {
+		err = r.sample(budgeted, r.nextBatch())
 	}
 	outOfTime := err != nil && (budgeted.Err() != nil || errors.Is(err, context.DeadlineExceeded))
 	switch {
@@ -75,26 +60,26 @@ func Run(ctx context.Context, sampler Sampler, options Options) (*Report, error)
 		return nil, context.Cause(ctx)
 	case err != nil && !outOfTime:
 		return nil, err
+	case outOfTime:
+		r.explainShortfall()
 	}
-
-	comparisons := r.judge.all(r.measures)
-	if outOfTime && (len(comparisons) == 0 || slices.ContainsFunc(r.open, r.undecided)) {
-		r.problems = append(r.problems, "the time budget ran out; raise --budget, or select fewer benchmarks with --bench")
-	}
-	report := newReport(comparisons, r.evidence)
+	report := newReport(r.judge.all(r.measures), r.evidence)
 	report.Paired = true
 	return report, nil
 }
 
 type run struct {
 	Options
-	sampler Sampler
-	random  *rand.Rand
+	sampler         Sampler
+	began, deadline time.Time
 
-	judge judge
 	evidence
-	of   map[Benchmark][]*measure // those that samples must decide
-	open []Benchmark
+	judge   judge
+	series  map[Benchmark]*pairedSeries
+	waiting []*pairedSeries // not yet begun, most suspect first
+
+	pace              float64 // real time over the series' costs, in the last layout
+	warned, regressed bool
 }
 
 func (r *run) survey(ctx context.Context) error {
@@ -103,88 +88,164 @@ func (r *run) survey(ctx context.Context) error {
 		return err
 	}
 	r.evidence = match(survey, r.Policy)
-	r.judge = newJudge(len(unsettled(r.measures)), len(looks))
-
-	r.of = map[Benchmark][]*measure{}
+	r.judge, r.pace = newJudge(r.comparisons, len(looks)), 1
 	for _, m := range unsettled(r.measures) {
-		m.before, m.after, m.pairs = nil, nil, r.sampler.PairsPerRound(survey.Results[Old].Sample(m.Benchmark))
-		if r.of[m.Benchmark] == nil {
-			r.open = append(r.open, m.Benchmark)
+		s := r.series[m.Benchmark]
+		if s == nil {
+			s = &pairedSeries{Benchmark: m.Benchmark, cost: max(survey.Costs[m.Benchmark], time.Millisecond)}
+			s.touched = slices.Contains(survey.Touched, m.Package)
+			r.series[m.Benchmark], r.waiting = s, append(r.waiting, s)
 		}
-		r.of[m.Benchmark] = append(r.of[m.Benchmark], m)
+		if m.unit == timeUnit && len(m.before) > 0 && len(m.after) > 0 {
+			s.firstRatio = median(m.after) / median(m.before)
+		}
+		m.before, m.after, m.paired = nil, nil, true
+		s.measures = append(s.measures, m)
 	}
+	slices.SortStableFunc(r.waiting, func(a, b *pairedSeries) int {
+		if a.touched != b.touched {
+			return map[bool]int{true: -1, false: +1}[a.touched]
+		}
+		return cmp.Compare(b.firstRatio, a.firstRatio)
+	})
 	return nil
 }
 
-func (r *run) sample(ctx context.Context) error {
-	for round := 1; len(r.open) > 0 && round <= looks[len(looks)-1]; round++ {
-		if r.Progress != nil {
-			r.Progress(round, len(r.open))
+// nextBatch returns all the waiting benchmarks, if the budget can bring them
+// to the first look. If not, a pass is out of reach, but a regression can still
+// be found: so it returns as many of the most suspect as can be decided.
+func (r *run) nextBatch() []*pairedSeries {
+	n, left := len(r.waiting), time.Until(r.deadline)
+	if r.timeNeeded(r.waiting) > left {
+		r.warnOfShortfall()
+		for n > 1 && r.timeNeeded(r.waiting[:n]) > left/3 {
+			n = n * 3 / 4
 		}
-		if err := r.round(ctx); err != nil {
+	}
+	batch := slices.Clone(r.waiting[:n])
+	r.waiting = r.waiting[n:]
+	return batch
+}
+
+func (r *run) sample(ctx context.Context, open []*pairedSeries) error {
+	for layout := 1; len(open) > 0 && layout <= maxLayouts; layout++ {
+		if r.Progress != nil {
+			r.Progress(layout, len(open)+len(r.waiting))
+		}
+		if err := r.sampleLayout(ctx, open, layout); err != nil {
 			return err
 		}
-		if slices.Contains(looks[:], round) {
-			r.open = slices.DeleteFunc(r.open, func(b Benchmark) bool { return !r.undecided(b) })
+		open = slices.DeleteFunc(open, func(s *pairedSeries) bool { return r.look(s) })
+		if layout == looks[2] && r.timeNeeded(open) > time.Until(r.deadline) {
+			r.warnOfShortfall()
 		}
 	}
 	return nil
 }
 
-// undecided reports whether more samples of b could change the verdict.
-func (r *run) undecided(b Benchmark) bool {
-	report := Report{Comparisons: r.judge.all(r.of[b])}
-	return report.count(Regression) == 0 && report.count(Undecided) > 0
-}
-
-func (r *run) round(ctx context.Context) error {
-	if err := r.sampler.BeginRound(ctx, r.open); err != nil {
+// sampleLayout links a layout, and adds one value to each open benchmark.
+func (r *run) sampleLayout(ctx context.Context, open []*pairedSeries, layout int) error {
+	began := time.Now()
+	if !began.Before(r.deadline) {
+		return context.DeadlineExceeded
+	}
+	benchmarks, cost := make([]Benchmark, len(open)), time.Duration(0)
+	for i, s := range open {
+		benchmarks[i], cost = s.Benchmark, cost+s.cost
+	}
+	if err := r.sampler.NextLayout(ctx, benchmarks); err != nil {
 		return err
 	}
-	order := slices.Clone(r.open)
-	r.random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-	for _, b := range order {
-		err := r.takePairs(ctx, b)
-		if ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
-			return context.DeadlineExceeded
+
+	left := time.Until(r.deadline)
+	length := min(layoutReuse*time.Since(began), left/plannedLayouts)
+	if layout > 2*plannedLayouts { // a long budget must not run out of layouts
+		length = max(length, left/time.Duration(maxLayouts+1-layout))
+	}
+	each := min(max(left/time.Duration(plannedLayouts*len(open)), shortestRound), longestRound)
+	for end := time.Now().Add(length); ; {
+		for _, round := range r.sampler.Round(ctx, benchmarks, each) {
+			if ctx.Err() == nil || round.Err == nil {
+				r.series[round.Benchmark].addRound(round)
+			}
 		}
-		if err != nil {
-			r.abandon(b, err)
+		benchmarks = slices.DeleteFunc(benchmarks, func(b Benchmark) bool { return r.series[b].closed })
+		if ctx.Err() != nil || len(benchmarks) == 0 || !time.Now().Before(end) {
+			break
 		}
 	}
-	return nil
+	for _, s := range open {
+		s.endLayout()
+	}
+	if ctx.Err() == nil {
+		r.pace = float64(time.Since(began)) / float64(cost)
+	}
+	return ctx.Err()
 }
 
-// takePairs adds a whole round to the measures of b, or nothing.
-func (r *run) takePairs(ctx context.Context, b Benchmark) error {
-	pairs := make([][2]Sample, r.of[b][0].pairs)
-	for i := range pairs {
-		first := Side(r.random.IntN(2))
-		for _, side := range []Side{first, 1 - first} {
-			sample, err := r.sampler.Sample(ctx, side, b)
-			if err != nil {
-				return fmt.Errorf("the %v side failed: %w", side, err)
-			}
-			for _, m := range r.of[b] {
-				if _, ok := sample[m.unit]; !ok {
-					return fmt.Errorf("the %v side stopped reporting %s", side, m.unit)
-				}
-			}
-			pairs[i][side] = sample
+// look judges s if a look is due, and reports whether it needs no more samples.
+func (r *run) look(s *pairedSeries) (closed bool) {
+	if s.closed || !slices.Contains(looks[:], s.layouts()) {
+		return s.closed
+	}
+	report := Report{Comparisons: r.judge.all(s.measures)}
+	if report.count(Regression) > 0 && !r.regressed {
+		if end := time.Now().Add(max(time.Since(r.began)/2, leastAfterRegression)); end.Before(r.deadline) {
+			r.deadline, r.regressed = end, true
 		}
 	}
-	for _, m := range r.of[b] {
-		for _, pair := range pairs {
-			m.before = append(m.before, pair[Old][m.unit])
-			m.after = append(m.after, pair[New][m.unit])
-		}
-	}
-	return nil
+	s.closed = report.count(Regression) > 0 || report.count(Undecided) == 0
+	return s.closed
 }
 
-func (r *run) abandon(b Benchmark, cause error) {
-	for _, m := range r.of[b] {
-		m.settled, m.reason = Undecided, cause.Error()
+// timeNeeded estimates how much longer some benchmarks need for their verdicts.
+func (r *run) timeNeeded(series []*pairedSeries) (needed time.Duration) {
+	for _, s := range series {
+		layouts := s.layouts()
+		for _, m := range s.measures {
+			layouts = max(layouts, r.judge.layoutsNeeded(m))
+		}
+		needed += time.Duration(float64(layouts-s.layouts()) * r.pace * float64(s.cost))
 	}
-	r.open = slices.DeleteFunc(r.open, func(open Benchmark) bool { return open == b })
+	return needed
+}
+
+// undecided returns the benchmarks that more time could still decide.
+func (r *run) undecided() []*pairedSeries {
+	var series []*pairedSeries
+	for _, s := range r.series {
+		report := Report{Comparisons: r.judge.all(s.measures)}
+		if !s.closed && report.count(Undecided) > 0 && report.count(Regression) == 0 {
+			series = append(series, s)
+		}
+	}
+	return series
+}
+
+// advice names a budget that should be enough. Of a benchmark that has had no
+// look, nothing is known yet, so it is allowed three times the least.
+func (r *run) advice() string {
+	undecided := r.undecided()
+	unseen := slices.DeleteFunc(slices.Clone(undecided), func(s *pairedSeries) bool { return s.layouts() >= looks[0] })
+	minutes := (time.Since(r.began)+r.timeNeeded(undecided)+2*r.timeNeeded(unseen)).Minutes()*1.5 + 1
+	return fmt.Sprintf("try --budget %dm, share the work with --shard, or select fewer benchmarks with --bench", int(minutes))
+}
+
+func (r *run) warnOfShortfall() {
+	if r.Warn != nil && !r.warned && !r.regressed {
+		r.Warn("the time budget will probably run out; " + r.advice())
+	}
+	r.warned = true
+}
+
+func (r *run) explainShortfall() {
+	switch {
+	case len(r.series) == 0:
+		r.problems = append(r.problems, "the time budget ran out before each benchmark had run once; raise --budget, or select fewer benchmarks with --bench")
+	case len(r.undecided()) == 0:
+	case r.regressed:
+		r.notes = append(r.notes, "the run ended early, because a regression had settled the verdict")
+	default:
+		r.problems = append(r.problems, "the time budget ran out; "+r.advice())
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dgryski/go-farm"
 )
 
 // A Selection picks benchmarks by name. The zero value picks all.
@@ -64,6 +66,18 @@ func (s Selection) HasFunction(name string) bool {
 	return len(s.alternatives) == 0 || slices.ContainsFunc(s.alternatives, func(levels []*regexp.Regexp) bool { return matchLevels(levels[:1], name) })
 }
 
+// Within returns the pattern for what s picks of one benchmark function.
+func (s Selection) Within(function string) string {
+	exact := "^Benchmark" + regexp.QuoteMeta(function) + "$"
+	var patterns []string
+	for i, levels := range s.alternatives {
+		if matchLevels(levels[:1], function) {
+			patterns = append(patterns, strings.Join(append([]string{exact}, splitOutsideBrackets(s.patterns[i], '/')[1:]...), "/"))
+		}
+	}
+	return cmp.Or(strings.Join(patterns, "|"), exact)
+}
+
 // String returns the pattern, for go test -bench.
 func (s Selection) String() string { return cmp.Or(strings.Join(s.patterns, "|"), ".") }
 
@@ -77,9 +91,65 @@ func matchLevels(levels []*regexp.Regexp, name string) bool {
 	return true
 }
 
-// Select drops the benchmarks that s does not pick.
-func (r *Results) Select(s Selection) {
-	r.order = slices.DeleteFunc(r.order, func(b Benchmark) bool { return !s.Has(b) })
+// SelectionOf picks the given benchmarks, in any package.
+func SelectionOf(benchmarks ...Benchmark) Selection {
+	var patterns []string
+	for _, b := range benchmarks {
+		stem, suffix := b.SplitName()
+		patterns = append(patterns, "^Benchmark"+strings.ReplaceAll(regexp.QuoteMeta(stem), "/", "$/^")+"("+suffix+")?$")
+	}
+	s, _ := ParseSelection(strings.Join(patterns, "|")) // quoted names always compile
+	return s
+}
+
+// Unmatched returns the alternatives of the pattern that found reports false for.
+func (s Selection) Unmatched(found func(Selection) bool) (patterns []string) {
+	for i, pattern := range s.patterns {
+		if pattern != "" && !found(Selection{alternatives: s.alternatives[i : i+1]}) {
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
+}
+
+// A Shard is one of several shares of the benchmarks. The zero value has all.
+type Shard struct{ Index, Count uint32 }
+
+func (s *Shard) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+}
+
+// Set parses "2/4".
+func (s *Shard) Set(text string) error {
+	if _, err := fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count); err != nil || s.String() != text || s.Index < 1 || s.Index > s.Count {
+		return fmt.Errorf("%q is not a share such as 2/4; the first is 1", text)
+	}
+	return nil
+}
+
+// Type names the value in a command's help.
+func (*Shard) Type() string { return "I/N" }
+
+var processorSuffixes = lazyRegexp(`(-\d+)+$`)
+
+// Has reports whether b is in the shard. That depends on b's name alone, and not
+// on the number of processors in it, so machines that differ still agree.
+func (s Shard) Has(b Benchmark) bool {
+	if s.Count <= 1 {
+		return true
+	}
+	return farm.Fingerprint32([]byte(b.Package+" "+processorSuffixes().ReplaceAllString(b.Name, "")))%s.Count == s.Index-1
+}
+
+// withFunction returns b as it would be named under another benchmark function.
+func (b Benchmark) withFunction(function string) Benchmark {
+	if end := strings.IndexAny(b.Name, "/-"); end >= 0 {
+		function += b.Name[end:]
+	}
+	return Benchmark{b.Package, function}
 }
 
 // SplitName cuts off a final "-8". That is GOMAXPROCS, unless GOMAXPROCS was 1

@@ -50,8 +50,9 @@ func sortCopy(scratch, numbers []int) {
 
 func spinInParallel(steps int) {
 	var group sync.WaitGroup
-	for range 8 {
-		group.Go(func() { spin(steps) })
+	var results [8]uint64
+	for i := range results {
+		group.Go(func() { results[i] = spin(steps) })
 	}
 	group.Wait()
 }

@@ -49,4 +49,4 @@ func BenchmarkParallel(b *testing.B) { loop(b, func() { spinInParallel(200_000) 
 func BenchmarkSleep(b *testing.B) { loop(b, poll) }
 
 // BenchmarkSpin tells run.py how many steps make a slowdown of a given size.
-func BenchmarkSpin(b *testing.B) { loop(b, func() { spin(100_000) }) }
+func BenchmarkSpin(b *testing.B) { loop(b, func() { _ = spin(100_000) }) }

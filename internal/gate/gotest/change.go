@@ -18,6 +18,8 @@ type change struct {
 	space   workspace
 	changed []string // the files that differ
 
+	buildsUntracked bool // the new side needs files that git does not track
+
 	// Folders of the go command, which a CI system may keep in the work tree.
 	goEnv struct{ GOWORK, GOMODCACHE, GOROOT string }
 }
@@ -35,22 +37,25 @@ func (s *Sampler) checkOut(ctx context.Context, config Config) (targets [2][]*ta
 	if s.Commit, err = s.repo.mergeBase(ctx, config.Base); err != nil {
 		return targets, err
 	}
-	if s.changed, err = s.repo.diff(ctx, s.scratch, s.Commit); err != nil {
+	commits := slices.DeleteFunc([]string{s.Commit, config.Head}, func(commit string) bool { return commit == "" })
+	if s.changed, err = s.repo.diff(ctx, s.scratch, commits...); err != nil {
 		return targets, err
 	}
 	s.trees[gate.New] = work
-	if s.trees[gate.Old], err = s.repo.checkOut(ctx, s.Commit, filepath.Join(s.scratch, "old")); err != nil {
-		return targets, err
+	for side, commit := range commits {
+		if s.trees[side], err = s.repo.checkOut(ctx, commit, filepath.Join(s.scratch, gate.Side(side).String())); err != nil {
+			return targets, err
+		}
+		if err := s.trees[side].relocate(work, s.space, s.repo.prefix); err != nil {
+			return targets, err
+		}
 	}
-	if err := s.trees[gate.Old].relocate(work, s.space, s.repo.prefix); err != nil {
-		return targets, err
-	}
-	if targets, err = s.listBoth(ctx, config.Packages); err != nil {
+	if targets, err = s.listBoth(ctx, config.Packages); err != nil || config.Head != "" {
 		return targets, err
 	}
 
 	built := s.untrackedSources(targets[gate.New])
-	if len(s.changed)+len(built) == 0 {
+	if s.buildsUntracked = len(built) > 0; len(s.changed)+len(built) == 0 {
 		return targets, fmt.Errorf("there is no change to judge: the work tree is the same as %.12s, its merge base with %s. "+
 			"To judge what is already merged, name an earlier commit, such as --base HEAD~1 or the last release's tag", s.Commit, config.Base)
 	}
@@ -87,7 +92,7 @@ func (s *Sampler) listBoth(ctx context.Context, packages []string) (targets [2][
 	}
 	for side, t := range s.trees {
 		if targets[side], err = s.listAndVerify(ctx, t, patterns); err != nil {
-			return targets, fmt.Errorf("the %v side: %w", gate.Side(side), err)
+			return targets, &gate.BuildError{Side: gate.Side(side), Err: err}
 		}
 	}
 	for _, pattern := range patterns {

@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,18 +34,27 @@ func (r fixture) writeAll(files ...string) {
 	}
 }
 
+// oneLayout saves the time of linking, for benchmarks that report constants.
+type oneLayout struct{ *Sampler }
+
+func (oneLayout) NextLayout(context.Context, []gate.Benchmark) error { return nil }
+
 // judge returns the gate's report, or its error, as text.
 func (r fixture) judge(config Config) string {
+	policy, err := gate.ReadPolicy(filepath.Join(config.Dir, "policy.toml"))
+	if err != nil {
+		policy.Threshold = gate.DefaultThreshold
+	}
 	sampler, err := Build(r.Context(), config)
 	if err != nil {
 		return "ERROR: " + err.Error()
 	}
 	defer sampler.Close()
-	report, err := gate.Run(r.Context(), sampler, gate.Options{Policy: gate.Policy{Threshold: 0.05}, Budget: time.Hour})
+	report, err := gate.Run(r.Context(), oneLayout{sampler}, gate.Options{Policy: policy, Budget: time.Hour})
 	if err != nil {
 		return "ERROR: " + err.Error()
 	}
-	return report.Text()
+	return report.Text(true)
 }
 
 func (r fixture) expect(config Config, mentions ...string) {
@@ -83,6 +93,8 @@ func TestASlowerChangeNeverPasses(t *testing.T) {
 		return "package helper\n\nimport \"testing\"\n\nfunc Size(b *testing.B) int { return " + size + " }\n"
 	}
 	const other = "package p\n\nimport \"testing\"\n\nfunc BenchmarkOther(b *testing.B) { b.ReportMetric(1, \"ns/op\") }\n"
+	const renames = "[[rule]]\nmatch = '.name:Cost'\nrenamed = 'Price'\n"
+	renamed := strings.Replace(bench("", "cost"), "Cost", "Price", 1)
 	const workspace = "go 1.24\n\nuse (\n\t.\n\t./lib\n)\n"
 
 	for _, c := range []struct {
@@ -93,12 +105,22 @@ func TestASlowerChangeNeverPasses(t *testing.T) {
 		{
 			"printing with no line end",
 			[]string{"o_test.go", other, "p_test.go", bench(`"fmt"`, "cost + talk()") + `func talk() int { fmt.Print("loading... "); return 0 }`},
-			[]string{"p.go", slower}, []string{noAnswer, "other output is mixed"},
+			[]string{"p.go", slower}, []string{regress, "+200.0%"},
 		},
 		{
 			"a TestMain that runs nothing",
 			[]string{"o/o_test.go", other, "p_test.go", bench("", "cost") + "func TestMain(*testing.M) {}"},
 			[]string{"p.go", slower}, []string{noAnswer, "never ran BenchmarkCost"},
+		},
+		{
+			"a benchmark that ends the process",
+			[]string{"o_test.go", other, "p_test.go", bench(`"syscall"`, "quit()") + "func quit() int { syscall.Exit(0); return 0 }"},
+			[]string{"p.go", slower}, []string{noAnswer, "stopped (exit status 0) in BenchmarkCost"},
+		},
+		{
+			"a panic on the new side",
+			[]string{"p.go", "package p\n\nvar costs = []int{1}\n", "p_test.go", bench("", "costs[0]")},
+			[]string{"p.go", "package p\n\nvar costs []int\n"}, []string{noAnswer, "in BenchmarkCost", "index out of range", "p_test.go:5", "Cost: the new side failed"},
 		},
 		{
 			"a smaller input",
@@ -127,6 +149,16 @@ func TestASlowerChangeNeverPasses(t *testing.T) {
 			"a deleted benchmark",
 			[]string{"o_test.go", other},
 			[]string{"p.go", slower, "p_test.go", "package p\n"}, []string{noAnswer, "gone from the new side"},
+		},
+		{
+			"a renamed benchmark",
+			[]string{"policy.toml", renames},
+			[]string{"p.go", slower, "p_test.go", renamed}, []string{"REGRESSION: 1 regressed, 2 passed\n"},
+		},
+		{
+			"a renamed benchmark whose old code no longer builds",
+			[]string{"policy.toml", renames, "p.go", "package p\n\nconst cost, one = 100, 1\n", "p_test.go", bench("", "cost * one")},
+			[]string{"p.go", slower, "p_test.go", renamed}, []string{"REGRESSION: 1 regressed, 2 passed\n"},
 		},
 		{
 			"a replace into the work tree",
@@ -167,7 +199,7 @@ func TestALinkIntoTheWorkTreeIsRefused(t *testing.T) {
 	}
 	r.commit()
 	r.write("cost.txt", "package p\n\nconst cost = 900\n")
-	r.expect(r.config(), "ERROR: the old side", "module/cost.txt from the work tree")
+	r.expect(r.config(), "ERROR: building the old side", "module/cost.txt from the work tree")
 }
 
 func TestWhatWasAskedForMustExist(t *testing.T) {

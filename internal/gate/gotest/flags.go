@@ -2,11 +2,10 @@ package gotest
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/onesort/onesort/internal/gate"
+	"time"
 )
 
 // testFlags are go test's flags, sorted by who acts on them.
@@ -14,6 +13,11 @@ type testFlags struct {
 	build   []string // for go list and go test -c
 	ldflags string   // kept apart, to be joined with the layout
 	run     []string // for the test binary
+
+	// The gate acts on -benchtime itself, and heeds -cpu in choosing a method.
+	iterations          int
+	sampleTime          time.Duration
+	oneCPU, severalCPUs bool
 }
 
 // The flags that go test hands to the test binary, and that suit a gate.
@@ -49,7 +53,14 @@ func splitFlags(args []string) (testFlags, error) {
 			flags.ldflags = value
 		case name == "run" || name == "v":
 			// No test is run, and the output is always verbose.
+		case name == "benchtime":
+			if err := flags.setBenchtime(value); err != nil {
+				return testFlags{}, err
+			}
 		case slices.Contains(runOptions, name):
+			if name == "cpu" {
+				flags.oneCPU, flags.severalCPUs = value == "1", value != "1"
+			}
 			flags.run = append(flags.run, "-test."+name+"="+value)
 		case slices.Contains(runSwitches, name):
 			flags.run = append(flags.run, "-test."+setting)
@@ -60,8 +71,15 @@ func splitFlags(args []string) (testFlags, error) {
 	return flags, nil
 }
 
-// patternFor returns the -bench pattern that runs b.
-func patternFor(b gate.Benchmark) string {
-	stem, suffix := b.SplitName()
-	return "^Benchmark" + strings.ReplaceAll(regexp.QuoteMeta(stem), "/", "$/^") + "(" + suffix + ")?$"
+func (f *testFlags) setBenchtime(value string) (err error) {
+	f.iterations, f.sampleTime = 0, 0
+	if digits, isCount := strings.CutSuffix(value, "x"); isCount {
+		f.iterations, err = strconv.Atoi(digits)
+	} else {
+		f.sampleTime, err = time.ParseDuration(value)
+	}
+	if err != nil || (f.iterations <= 0 && f.sampleTime <= 0) {
+		return fmt.Errorf("-benchtime is a time such as 50ms or a count such as 100x, not %q", value)
+	}
+	return nil
 }

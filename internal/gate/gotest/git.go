@@ -2,6 +2,7 @@ package gotest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -79,7 +80,7 @@ func (r repository) diff(ctx context.Context, scratch string, commits ...string)
 		return nil, err
 	}
 	ours := filepath.Join(scratch, "work.index")
-	if err := copyFile(ours, index); err != nil {
+	if err := errors.Join(os.RemoveAll(ours), copyFile(ours, index)); err != nil {
 		return nil, err
 	}
 	// Git compares the contents of any file that is as new as the index.

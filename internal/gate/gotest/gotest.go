@@ -1,9 +1,20 @@
 // Package gotest samples the go test benchmarks of a work tree and of its merge
 // base, for [gate.Run]. It needs the git and go commands.
+//
+// The work goes in this order:
+//
+//   - change.go and tree.go check out the base, and prove that each side is
+//     built from its own files.
+//   - unchanged.go finds the packages that need no measuring, and pair.go gives
+//     the two sides of every other the same benchmark code.
+//   - link.go builds test binaries, with the files in _hook added to package
+//     testing, and session.go talks to them.
+//   - survey.go finds the benchmarks, method.go chooses how to measure each, and
+//     round.go measures.
+//   - profile.go and causes.go explain a regression.
 package gotest
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,35 +29,54 @@ import (
 type Config struct {
 	Dir       string   // a folder of the work tree; "" is the current one
 	Base      string   // a git ref; the old side is its merge base with HEAD
+	Head      string   // a commit that is the new side; "" is the work tree
 	Packages  []string // as for go test; by default ./...
 	Selection gate.Selection
+	Shard     gate.Shard
 	Flags     []string // further flags for go test
 }
 
-// A Sampler is a [gate.Sampler] that relinks both sides in a new random layout
-// for every round. An edit moves the code around it, which alone can change a
-// timing for good; over many layouts, that luck averages out.
+// A Sampler is a [gate.Sampler] for two versions of a Go module.
 type Sampler struct {
 	Commit string // the merge base
 
 	selection gate.Selection
+	shard     gate.Shard
 	flags     testFlags
+	cpus      []int
 	repo      repository
 	scratch   string
 
 	change
-	mixed        map[string]*tree
-	pairs        []*pair
+	sources      map[string]*source    // by name
+	mixed        map[string]*tree      // by side and the files that they mix in
+	toolchains   map[string]*toolchain // by GOROOT
 	programCount int
 
+	pairs []*pair
+	plans map[gate.Benchmark]*plan
+
 	notes, problems []string
-	sessions        [2]*Session // by side, for the benchmark sampled last
 }
 
 // Build checks out the base and compiles both sides, outside the work tree.
 // The caller must close the Sampler.
-func Build(ctx context.Context, config Config) (_ *Sampler, err error) {
-	s := &Sampler{selection: config.Selection, mixed: map[string]*tree{}}
+func Build(ctx context.Context, config Config) (*Sampler, error) {
+	s, err := newSampler(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.build(ctx, config); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func newSampler(ctx context.Context, config Config) (_ *Sampler, err error) {
+	s := &Sampler{
+		selection: config.Selection, shard: config.Shard, cpus: usableCPUs(),
+		sources: map[string]*source{}, mixed: map[string]*tree{}, toolchains: map[string]*toolchain{}, plans: map[gate.Benchmark]*plan{},
+	}
 	if s.flags, err = splitFlags(config.Flags); err != nil {
 		return nil, err
 	}
@@ -57,13 +87,8 @@ func Build(ctx context.Context, config Config) (_ *Sampler, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.scratch, err = os.MkdirTemp(resolve(temp), "onesort-gate-"); err != nil {
-		return nil, err
-	}
-	if err := s.build(ctx, config); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	s.scratch, err = os.MkdirTemp(resolve(temp), "onesort-gate-")
+	return s, err
 }
 
 func (s *Sampler) build(ctx context.Context, config Config) error {
@@ -77,6 +102,12 @@ func (s *Sampler) build(ctx context.Context, config Config) error {
 			return err
 		}
 	}
+	// The names in an unchanged package are never listed, so check them here.
+	for _, pattern := range s.selection.Unmatched(func(one gate.Selection) bool {
+		return slices.ContainsFunc(slices.Concat(targets[:]...), func(t *target) bool { return slices.ContainsFunc(t.functions, one.HasFunction) })
+	}) {
+		s.problems = append(s.problems, fmt.Sprintf("no benchmark matches %q", pattern))
+	}
 	return nil
 }
 
@@ -84,109 +115,15 @@ func (s *Sampler) notef(format string, args ...any) {
 	s.notes = append(s.notes, fmt.Sprintf(format, args...))
 }
 
-// Close removes the checkout and the binaries.
-func (s *Sampler) Close() error {
-	s.endSessions()
-	return os.RemoveAll(s.scratch)
-}
-
-func (s *Sampler) endSessions() {
-	for side, session := range s.sessions {
-		if session != nil {
-			session.Close()
-			s.sessions[side] = nil
+// Annotate adds to a report what the Sampler has learnt while it measured.
+func (s *Sampler) Annotate(report *gate.Report) {
+	for _, c := range report.Comparisons {
+		if p := s.plans[c.Benchmark]; p != nil && p.conflict != nil && c.Verdict != gate.Undecided {
+			report.Notes = append(report.Notes, fmt.Sprintf("%s: measured alone, because beside another process %v", c.Name, p.conflict))
+			p.conflict = nil
 		}
 	}
 }
 
-// Survey implements [gate.Sampler].
-func (s *Sampler) Survey(ctx context.Context) (*gate.Survey, error) {
-	survey := &gate.Survey{Results: [2]*gate.Results{{Problems: s.problems}, {}}, Notes: s.notes}
-	for _, p := range s.pairs {
-		for side, program := range p.programs {
-			if program != nil {
-				s.surveyProgram(ctx, program, gate.Side(side), survey.Results[side])
-			}
-		}
-		s.listUnmeasured(p, survey.Results)
-	}
-	return survey, ctx.Err()
-}
-
-func (s *Sampler) surveyProgram(ctx context.Context, p *program, side gate.Side, results *gate.Results) {
-	text, err := s.runAll(ctx, p)
-	name := fmt.Sprintf("the %v side of %s", side, p.importPath)
-	if err != nil {
-		results.Problems = append(results.Problems, fmt.Sprintf("%s failed: %v", name, err))
-	}
-	results.Parse(name, text)
-	for _, function := range s.selected(p.target) {
-		if !bytes.Contains(text, []byte("Benchmark"+function+"\n")) {
-			results.Problems = append(results.Problems, fmt.Sprintf("%s never ran Benchmark%s", name, function))
-		}
-	}
-}
-
-// listUnmeasured accounts for the functions that only one side's own code has.
-func (s *Sampler) listUnmeasured(p *pair, results [2]*gate.Results) {
-	var measured []string
-	if p.programs[gate.Old] != nil {
-		measured = s.selected(p.programs[gate.Old].target)
-	}
-	for side, t := range p.own {
-		for _, function := range s.selected(t) {
-			b := gate.Benchmark{Package: p.importPath, Name: function}
-			switch {
-			case slices.Contains(s.selected(p.own[1-side]), function):
-			case !slices.Contains(measured, function):
-				results[side].List(b)
-			case gate.Side(side) == gate.Old:
-				results[gate.New].Delete(b)
-			}
-		}
-	}
-}
-
-// A round takes several pairs of a quick benchmark, to spread the cost of its
-// new layout: as many as run for roundSeconds a side, up to MaxPairs.
-const (
-	MaxPairs     = 10
-	roundSeconds = 0.2
-)
-
-// PairsPerRound implements [gate.Sampler].
-func (*Sampler) PairsPerRound(surveyed gate.Sample) int {
-	return int(min(max(roundSeconds/surveyed["sec/op"], 1), MaxPairs))
-}
-
-// BeginRound implements [gate.Sampler].
-func (s *Sampler) BeginRound(ctx context.Context, open []gate.Benchmark) error {
-	s.endSessions()
-	for _, p := range s.pairs {
-		if slices.ContainsFunc(open, func(b gate.Benchmark) bool { return b.Package == p.importPath }) {
-			if err := s.link(ctx, p.programs); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// Sample implements [gate.Sampler].
-func (s *Sampler) Sample(ctx context.Context, side gate.Side, b gate.Benchmark) (gate.Sample, error) {
-	if slices.ContainsFunc(s.sessions[:], func(session *Session) bool { return session != nil && session.benchmark != b }) {
-		s.endSessions()
-	}
-	if s.sessions[side] == nil {
-		i := slices.IndexFunc(s.pairs, func(p *pair) bool { return p.importPath == b.Package })
-		if i < 0 {
-			return nil, fmt.Errorf("no package %s", b.Package)
-		}
-		session, err := s.startSession(ctx, s.pairs[i].programs[side], b)
-		if err != nil {
-			return nil, err
-		}
-		s.sessions[side] = session
-	}
-	return s.sessions[side].Sample()
-}
+// Close removes the checkouts and the binaries.
+func (s *Sampler) Close() error { return os.RemoveAll(s.scratch) }

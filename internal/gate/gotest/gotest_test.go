@@ -24,7 +24,6 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"runtime"
 	"testing"
 )
 
@@ -34,9 +33,6 @@ func BenchmarkCost(b *testing.B) {
 		log, _ := os.OpenFile(os.Getenv("ADDRESSES"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 		fmt.Fprintln(log, reflect.ValueOf(fmt.Sprint).Pointer()-reflect.ValueOf(os.Getenv).Pointer())
 		b.ReportMetric(7, "ns/op")
-		if runtime.GOOS == "linux" && runtime.NumCPU() > 1 {
-			b.Fatal("not pinned")
-		}
 	})
 }
 
@@ -51,7 +47,7 @@ import "testing"
 var runs int
 
 func BenchmarkCrash(b *testing.B) {
-	if runs++; runs > 2 {
+	if runs++; runs > 4 {
 		panic("out of crackers")
 	}
 }
@@ -158,9 +154,12 @@ func TestAWorkTreeAgainstItsMergeBase(t *testing.T) {
 		t.Error(err)
 	}
 
-	for _, want := range []string{"+20.0%", "1 regressed, 3 undecided, 5 passed", "out of cheese", "out of crackers"} {
-		if !strings.Contains(report.Text(), want) {
-			t.Errorf("want %q in\n%s", want, report.Text())
+	for _, want := range []string{"+20.0%",
+		"1 regressed, 3 undecided, 5 passed", "failed in BenchmarkBroken", "out of cheese",
+		"Crash: the", "stopped (exit status 2) in BenchmarkCrash", "panic: out of crackers", "x_test.go:9",
+	} {
+		if !strings.Contains(report.Text(true), want) {
+			t.Errorf("want %q in\n%s", want, report.Text(true))
 		}
 	}
 	if diff := cmp.Diff(before, r.snapshot()); diff != "" {
@@ -174,8 +173,8 @@ func TestAWorkTreeAgainstItsMergeBase(t *testing.T) {
 	for _, distance := range strings.Fields(string(log)) {
 		layouts[distance] = true
 	}
-	if len(layouts) < 10 {
-		t.Errorf("ran in %d layouts, want a new one for each side and round", len(layouts))
+	if len(layouts) < 5 {
+		t.Errorf("ran in %d layouts, want a new one for each value", len(layouts))
 	}
 }
 
@@ -197,12 +196,14 @@ func TestSplitFlags(t *testing.T) {
 	want := testFlags{
 		build:   []string{"-tags", "a,b", "-race"},
 		ldflags: "-X=a=b",
-		run:     []string{"-test.benchmem", "-test.cpu=1,2", "-test.benchtime=1s", "-mine"},
+		run:     []string{"-test.benchmem", "-test.cpu=1,2", "-mine"},
+
+		sampleTime: time.Second, severalCPUs: true,
 	}
 	if diff := cmp.Diff(want, got, cmp.AllowUnexported(want)); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
-	for _, bad := range []string{"-benchtime", "-bench=."} {
+	for _, bad := range []string{"-benchtime", "-benchtime=0x", "-bench=."} {
 		if _, err := splitFlags([]string{bad}); err == nil {
 			t.Errorf("%s was accepted", bad)
 		}

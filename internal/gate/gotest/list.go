@@ -35,13 +35,13 @@ const listedFields = "ImportPath,Dir,ForTest,Standard,Match,Deps," +
 // A target is a package that was asked for, as one tree has it.
 type target struct {
 	importPath, dir string
-	patterns        []string            // those that name it
-	functions       map[string][]string // its benchmarks, by the package clause of their files
+	patterns        []string // those that name it
+	functions       []string // the names of its benchmark functions, without "Benchmark"
 
 	// The paths of the files that are compiled or embedded, apart from the
 	// standard library's: into the package itself, and into its test binary.
 	ownSources, sources []string
-	testEmbeds          []string // those that test files embed
+	embeds, testEmbeds  []string // those that are embedded; and by its test files
 }
 
 // goCommand returns a go command that runs in the gate's folder of t.
@@ -87,8 +87,9 @@ func (s *Sampler) list(ctx context.Context, t *tree, patterns []string) ([]*targ
 		}
 		found := &target{importPath: p.ImportPath, dir: p.Dir, patterns: p.Match, functions: functions}
 		if test := packages[p.ImportPath+".test"]; test != nil {
-			found.ownSources = sourcesOf(packages, append(p.Deps, p.ImportPath))
-			found.sources = sourcesOf(packages, test.Deps)
+			found.ownSources = pathsOf(packages, append(p.Deps, p.ImportPath), (*listed).sources)
+			found.sources = pathsOf(packages, test.Deps, (*listed).sources)
+			found.embeds = pathsOf(packages, test.Deps, func(p *listed) []string { return p.EmbedFiles })
 		}
 		for _, name := range slices.Concat(p.TestEmbedFiles, p.XTestEmbedFiles) {
 			found.testEmbeds = append(found.testEmbeds, filepath.Join(p.Dir, name))
@@ -98,11 +99,16 @@ func (s *Sampler) list(ctx context.Context, t *tree, patterns []string) ([]*targ
 	return targets, nil
 }
 
-func sourcesOf(packages map[string]*listed, importPaths []string) []string {
+func (p *listed) sources() []string {
+	return slices.Concat(p.GoFiles, p.CgoFiles, p.CFiles, p.CXXFiles, p.HFiles, p.SFiles, p.SysoFiles, p.EmbedFiles)
+}
+
+// pathsOf returns some files of each package outside the standard library.
+func pathsOf(packages map[string]*listed, importPaths []string, files func(*listed) []string) []string {
 	var paths []string
 	for _, importPath := range importPaths {
 		if p := packages[importPath]; p != nil && !p.Standard {
-			for _, name := range slices.Concat(p.GoFiles, p.CgoFiles, p.CFiles, p.CXXFiles, p.HFiles, p.SFiles, p.SysoFiles, p.EmbedFiles) {
+			for _, name := range files(p) {
 				paths = append(paths, filepath.Join(p.Dir, name))
 			}
 		}
@@ -110,9 +116,8 @@ func sourcesOf(packages map[string]*listed, importPaths []string) []string {
 	return paths
 }
 
-// findBenchmarks returns the benchmark functions in files, by package clause.
-func findBenchmarks(dir string, files []string) (map[string][]string, error) {
-	functions := map[string][]string{}
+func findBenchmarks(dir string, files []string) ([]string, error) {
+	var functions []string
 	for _, name := range files {
 		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.SkipObjectResolution)
 		if err != nil {
@@ -120,7 +125,7 @@ func findBenchmarks(dir string, files []string) (map[string][]string, error) {
 		}
 		for _, declaration := range file.Decls {
 			if f, ok := declaration.(*ast.FuncDecl); ok && f.Recv == nil && isBenchmark(f.Name.Name) {
-				functions[file.Name.Name] = append(functions[file.Name.Name], f.Name.Name)
+				functions = append(functions, strings.TrimPrefix(f.Name.Name, "Benchmark"))
 			}
 		}
 	}

@@ -1,16 +1,11 @@
 package gotest
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"go/scanner"
-	"go/token"
-	"iter"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,12 +21,17 @@ type pair struct {
 	// The two programs to measure, which have the same benchmark code.
 	// They are nil if there is nothing to measure.
 	programs [2]*program
+
+	unchanged bool // nothing that it is built from or might read differs
+	touched   bool // the change edits its own code
 }
 
 // A program is a package in a tree that it builds in.
 type program struct {
 	*target
+	side   gate.Side
 	tree   *tree
+	tools  *toolchain
 	binary string
 }
 
@@ -48,44 +48,51 @@ func pairUp(targets [2][]*target) []*pair {
 	return slices.SortedFunc(maps.Values(pairs), func(a, b *pair) int { return strings.Compare(a.importPath, b.importPath) })
 }
 
-// selected returns the names of the benchmark functions in t that were asked
-// for, without "Benchmark".
+// selected returns the benchmark functions of t that were asked for.
 func (s *Sampler) selected(t *target) []string {
-	var names []string
-	if t != nil {
-		for _, function := range slices.Concat(slices.Collect(maps.Values(t.functions))...) {
-			if name := strings.TrimPrefix(function, "Benchmark"); s.selection.HasFunction(name) {
-				names = append(names, name)
-			}
-		}
+	if t == nil {
+		return nil
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	names := slices.Compact(slices.Sorted(slices.Values(t.functions)))
+	return slices.DeleteFunc(names, func(name string) bool { return !s.selection.HasFunction(name) })
 }
 
-// prepare builds two programs for p that have the same benchmark code: the old
-// side's if it builds on both, or else the new side's. Otherwise a change that
-// made a benchmark do less would look faster.
-func (s *Sampler) prepare(ctx context.Context, p *pair) error {
+// prepare builds two programs for p that have the same benchmark code and
+// input: the old side's if that builds on both, or else the new side's.
+// Otherwise a change that made a benchmark do less would look faster.
+func (s *Sampler) prepare(ctx context.Context, p *pair) (err error) {
 	if len(s.selected(p.own[gate.Old])) == 0 || len(s.selected(p.own[gate.New])) == 0 {
 		return nil
 	}
-	own := [2]*program{s.newProgram(p.own[gate.Old], s.trees[gate.Old]), s.newProgram(p.own[gate.New], s.trees[gate.New])}
-	files, differing := s.benchmarkFiles(p)
-	if len(differing) == 0 {
+	e := s.editOf(p)
+	if p.unchanged = e.isEmpty(); p.unchanged {
+		return nil
+	}
+	p.touched = slices.ContainsFunc(e.product, func(name string) bool { return filepath.Dir(s.trees[gate.New].path(name)) == p.own[gate.New].dir })
+
+	var own [2]*program
+	for side, t := range s.trees {
+		if own[side], err = s.newProgram(ctx, gate.Side(side), p.own[side], t); err != nil {
+			return err
+		}
+	}
+	// If no code differs, the data is the change, and each side reads its own.
+	differing := slices.Concat(e.benchmarks, e.inputs)
+	if len(differing) == 0 || len(e.product)+len(e.benchmarks) == 0 {
 		p.programs = own
-		return s.link(ctx, own)
+		return s.link(ctx, own[:]...)
 	}
 
 	var failures []error
 	for _, source := range []gate.Side{gate.Old, gate.New} {
 		// A side that does not build as it stands is an error, not an open question.
-		if err := s.linkSide(ctx, source, own[source]); err != nil {
+		if err := s.link(ctx, own[source]); err != nil {
 			return err
 		}
-		mixed, err := s.mixedProgram(ctx, p, 1-source, files)
+		// With the other packages' tests, most packages can share one mixed tree.
+		mixed, err := s.mixedProgram(ctx, p, 1-source, slices.Sorted(slices.Values(slices.Concat(differing, e.otherTests))))
 		if err == nil {
-			err = s.linkSide(ctx, 1-source, mixed)
+			err = s.link(ctx, mixed)
 		}
 		if failures = append(failures, err); err == nil {
 			p.programs[source], p.programs[1-source] = own[source], mixed
@@ -98,10 +105,15 @@ func (s *Sampler) prepare(ctx context.Context, p *pair) error {
 	return ctx.Err()
 }
 
-func (s *Sampler) newProgram(t *target, in *tree) *program {
+func (s *Sampler) newProgram(ctx context.Context, side gate.Side, t *target, in *tree) (*program, error) {
+	tools, err := s.toolchainOf(ctx, in)
+	if err != nil {
+		return nil, err
+	}
 	s.programCount++
 	// Windows needs the suffix, and other systems do not mind it.
-	return &program{t, in, filepath.Join(s.scratch, fmt.Sprintf("%d.test.exe", s.programCount))}
+	binary := filepath.Join(s.scratch, fmt.Sprintf("%03d.exe", s.programCount))
+	return &program{t, side, in, tools, binary}, os.Mkdir(binary+".tmp", 0o700)
 }
 
 // mixedProgram returns one side of p, with the named files of the other side.
@@ -125,89 +137,5 @@ func (s *Sampler) mixedProgram(ctx context.Context, p *pair, side gate.Side, fil
 	if len(targets) != 1 {
 		return nil, errors.Join(fmt.Errorf("cannot list it on the %v side", side), err)
 	}
-	return s.newProgram(targets[0], s.mixed[key]), nil
-}
-
-// benchmarkFiles returns the changed files that are benchmark code or its
-// input, and those among them that may concern p.
-func (s *Sampler) benchmarkFiles(p *pair) (files, differing []string) {
-	own := s.namesOf(p, func(t *target) []string { return t.ownSources })
-	used := s.namesOf(p, func(t *target) []string { return t.sources })
-	embedded := s.namesOf(p, func(t *target) []string { return t.testEmbeds })
-	mentioned := s.mentionedFiles(used, "_test.go")
-	var inputs int
-	for _, name := range s.changed {
-		isTest, isGo := strings.HasSuffix(name, "_test.go"), path.Ext(name) == ".go"
-		switch {
-		case own[name]:
-			continue
-		case isTestData(name), embedded[name], !isGo && mentioned[path.Base(name)] && !strings.HasPrefix(path.Base(name), "go."):
-			inputs++
-		case isTest && !used[name]:
-			files = append(files, name) // so that packages can share a mixed tree
-			continue
-		case !isTest && (!used[name] || !s.isBenchmarkHelper(name)):
-			continue
-		}
-		files, differing = append(files, name), append(differing, name)
-	}
-	if inputs == len(s.changed) {
-		return nil, nil // the data is the change, so each side reads its own
-	}
-	return files, differing
-}
-
-func isTestData(name string) bool { return strings.Contains("/"+name, "/testdata/") }
-
-// isBenchmarkHelper reports whether a file that only the test binary uses holds
-// benchmark code for test files to call.
-func (s *Sampler) isBenchmarkHelper(name string) bool {
-	return slices.ContainsFunc(s.trees[:], func(t *tree) bool {
-		text, _ := os.ReadFile(t.path(name))
-		return bytes.Contains(text, []byte(" *testing.B"))
-	})
-}
-
-// namesOf returns the names of some files of p, from both sides.
-func (s *Sampler) namesOf(p *pair, paths func(*target) []string) map[string]bool {
-	names := map[string]bool{}
-	for side, t := range p.own {
-		for _, path := range paths(t) {
-			if name, inside := s.trees[side].name(path); inside {
-				names[name] = true
-			}
-		}
-	}
-	return names
-}
-
-// mentionedFiles returns the last part of every string, as if it were a path,
-// in the Go files whose names have the given suffix.
-func (s *Sampler) mentionedFiles(names map[string]bool, suffix string) map[string]bool {
-	mentioned := map[string]bool{}
-	for name := range names {
-		for _, t := range s.trees {
-			if !strings.HasSuffix(name, suffix) {
-				continue
-			}
-			for kind, text := range tokens(t.path(name)) {
-				if kind == token.STRING {
-					mentioned[path.Base(unquote(text))] = true
-				}
-			}
-		}
-	}
-	return mentioned
-}
-
-// tokens yields the tokens and comments of a Go file, or nothing if it is missing.
-func tokens(path string) iter.Seq2[token.Token, string] {
-	return func(yield func(token.Token, string) bool) {
-		text, _ := os.ReadFile(path)
-		var s scanner.Scanner
-		s.Init(token.NewFileSet().AddFile(path, -1, len(text)), text, nil, scanner.ScanComments)
-		for _, kind, literal := s.Scan(); kind != token.EOF && yield(kind, literal); {
-			_, kind, literal = s.Scan()
-		}
-	}
+	return s.newProgram(ctx, side, targets[0], s.mixed[key])
 }

@@ -1,0 +1,136 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A Side is one of the two programs compared.
+type Side int
+
+// The baseline, and the change under judgement.
+const (
+	Old Side = iota
+	New
+)
+
+func (s Side) String() string { return [...]string{Old: "old", New: "new"}[s] }
+
+// A Sampler runs the benchmarks of both sides.
+// Its methods must return soon after their context ends.
+type Sampler interface {
+	// Survey runs each benchmark once on each side.
+	Survey(ctx context.Context) (*Survey, error)
+
+	// NextLayout draws afresh whatever would otherwise favour one side for
+	// good, such as the order of functions in the binary.
+	NextLayout(ctx context.Context, open []Benchmark) error
+
+	// Round measures each open benchmark in fresh processes, for about the
+	// given time. It leaves out those that ctx cuts short.
+	Round(ctx context.Context, open []Benchmark, each time.Duration) []Round
+}
+
+// A Survey says which benchmarks and units each side has. Its values are only
+// used to plan the work.
+type Survey struct {
+	Results [2]*Results                 // by side
+	Costs   map[Benchmark]time.Duration // of the shortest possible round
+
+	Unchanged []string // packages that are proven to be the same on both sides
+	Touched   []string // packages whose own files the change edits
+	Notes     []string // for the report
+}
+
+// A Round is what one pair of processes measured of one benchmark.
+type Round struct {
+	Benchmark
+	Method string // in words; when it changes, earlier rounds are discarded
+	Pairs  []Pair
+	Err    error // leaves the benchmark undecided
+}
+
+// A Pair is a sample of each side, taken at almost the same moment.
+type Pair struct {
+	Samples [2]Sample
+	Weight  float64 // 1, or less if other programs disturbed it
+}
+
+// A Sample is one run of one benchmark: a value for each tidied unit.
+type Sample map[string]float64
+
+// A pairedSeries turns the rounds of one benchmark into values for its
+// measures. The rounds in one layout are not independent, so each layout gives
+// one value a side.
+type pairedSeries struct {
+	Benchmark
+	measures []*measure
+	pairs    []Pair // of the current layout
+	closed   bool
+
+	// What the survey says of it.
+	cost       time.Duration
+	touched    bool
+	firstRatio float64
+}
+
+func (s *pairedSeries) layouts() int { return len(s.measures[0].weights) }
+
+func (s *pairedSeries) addRound(round Round) {
+	for _, m := range s.measures {
+		if m.method != round.Method && round.Err == nil {
+			m.method, m.before, m.after, m.weights, s.pairs = round.Method, nil, nil, nil, nil
+		}
+		for _, pair := range round.Pairs {
+			for side, sample := range pair.Samples {
+				if value, ok := sample[m.unit]; !ok || !finite(value) {
+					round.Err = fmt.Errorf("the %v side stopped reporting a number for %s", Side(side), m.unit)
+				}
+			}
+		}
+	}
+	if s.pairs = append(s.pairs, round.Pairs...); round.Err != nil {
+		s.pairs, s.closed = nil, true
+		for _, m := range s.measures {
+			m.settled, m.reason = Undecided, round.Err.Error()
+		}
+	}
+}
+
+func (s *pairedSeries) endLayout() {
+	if len(s.pairs) == 0 {
+		return
+	}
+	var weight float64
+	for _, pair := range s.pairs {
+		weight += pair.Weight / float64(len(s.pairs))
+	}
+	for _, m := range s.measures {
+		m.before = append(m.before, summarize(s.pairs, Old, m.unit))
+		m.after = append(m.after, summarize(s.pairs, New, m.unit))
+		m.weights = append(m.weights, weight)
+	}
+	s.pairs = nil
+}
+
+// summarize returns one value for a side's samples. That is their weighted
+// mean, since a median would hide a cost that only some iterations pay.
+func summarize(pairs []Pair, side Side, unit string) float64 {
+	values := make([]float64, len(pairs))
+	for i, pair := range pairs {
+		values[i] = pair.Samples[side][unit]
+	}
+	if isCount(unit) || slices.Min(values) == slices.Max(values) {
+		return slices.Min(values) // the runtime's own allocations only ever add to a count
+	}
+	var weight, sum, inverse float64
+	for i, pair := range pairs {
+		weight, sum, inverse = weight+pair.Weight, sum+pair.Weight*values[i], inverse+pair.Weight/values[i]
+	}
+	if directionByName(unit) == higher && slices.Min(values) > 0 {
+		return weight / inverse // the harmonic mean of a rate agrees with the mean time
+	}
+	return sum / weight
+}
