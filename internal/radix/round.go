@@ -8,28 +8,29 @@ import (
 	"github.com/onesort/onesort/internal/mem"
 )
 
-// In each round a word holds a few bytes of its text key, padded with zeros,
-// and then how many bytes were left, which puts "a" before "a\x00".
+// In each round a word holds some bytes of its text key, padded with zeros, and
+// then how many bytes were left, which puts "a" before "a\x00".
+//
+// Of those bytes it holds only the bits in which the keys differ. So it has room
+// for eight digits, or eight letters of one case, and always for five bytes. The
+// counting passes gain as well, as they waste nothing on constant bits.
 const (
-	textShift = positionBits + 4
-
-	// Five bytes always fit. Eight do if they differ only in their low bits, as
-	// digits do, and letters of one case.
-	wideBytes   = 5
-	narrowBytes = 8
-	narrowBits  = (64 - textShift) / narrowBytes
+	leftBits   = 4
+	textBits   = keyBits - leftBits
+	roundBytes = 8
 )
 
 // loadRound gives words their keys for the round at depth. It returns the bits
 // in which those differ, and how many bytes they cover: 0 if all that are left.
 func (s *Sorter) loadRound(b *engines.Batch, words []uint64, depth uint32) (differ uint64, covered uint32) {
-	texts, flip := s.spare[:len(words)], s.flip()&^positionMask
-	byteBits, lefts := loadTexts(words, texts, b.Texts, b.Data, depth)
-	if byteBits <= narrowBits {
-		differ, covered = packNarrow(words, texts, flip, byteBits), narrowBytes
-	} else {
-		differ, covered = packWide(words, texts, flip), wideBytes
+	texts := s.spare[:len(words)]
+	varying, lefts := loadTexts(words, texts, b.Texts, b.Data, depth)
+	for covered = roundBytes; bits.OnesCount64(varying) > textBits; {
+		covered--
+		varying &= keptBytes[covered]
 	}
+	extract(texts, varying)
+	differ = packTexts(words, texts, s.flip()&^positionMask, uint64(covered))
 	if lefts <= covered {
 		covered = 0
 	}
@@ -37,9 +38,9 @@ func (s *Sorter) loadRound(b *engines.Batch, words []uint64, depth uint32) (diff
 }
 
 // loadTexts puts the next eight bytes of each word's key in texts, and how many
-// it has left, up to nine, in the word. It returns how many low bits tell the
-// bytes in one place apart, and a number that no word's bytes left exceed.
-func loadTexts(words, texts []uint64, keys []engines.Span, data []byte, depth uint32) (byteBits uint, lefts uint32) {
+// it has left, up to nine, in the word. It returns the bits in which those
+// bytes differ, and a number that no word's bytes left exceed.
+func loadTexts(words, texts []uint64, keys []engines.Span, data []byte, depth uint32) (varying uint64, lefts uint32) {
 	in, lastStart := mem.Uncheck(data), len(data)-8
 	var ones, zeros uint64
 	texts = texts[:len(words)]
@@ -54,15 +55,12 @@ func loadTexts(words, texts []uint64, keys []engines.Span, data []byte, depth ui
 				text |= uint64(c) << ((56 - 8*j) & 63)
 			}
 		}
-		left := min(key.End-uint32(start), narrowBytes+1)
+		left := min(key.End-uint32(start), roundBytes+1)
 		kept := keptBytes[left&15]
 		texts[i], words[i] = text&kept, uint64(left)<<positionBits|word&positionMask
 		ones, zeros, lefts = ones|text&kept, zeros|^text&kept, lefts|left
 	}
-	differ := ones & zeros
-	differ |= differ >> 32
-	differ |= differ >> 16
-	return uint(bits.Len8(uint8(differ | differ>>8))), lefts
+	return ones & zeros, lefts
 }
 
 // keptBytes masks the bytes of a text, by how many the key has left.
@@ -73,33 +71,13 @@ var keptBytes = func() (masks [16]uint64) {
 	return masks
 }()
 
-func packWide(words, texts []uint64, flip uint64) (differ uint64) {
+// packTexts puts each text in its word, and returns the bits in which they differ.
+func packTexts(words, texts []uint64, flip, covered uint64) (differ uint64) {
 	some, all := uint64(0), ^uint64(0)
 	texts = texts[:len(words)]
 	for i, word := range words {
-		word = (texts[i]>>textShift<<textShift | min(word, (wideBytes+1)<<positionBits|word&positionMask)) ^ flip
+		word = (texts[i]<<(positionBits+leftBits) | min(word, (covered+1)<<positionBits|word&positionMask)) ^ flip
 		words[i], some, all = word, some|word, all&word
 	}
 	return some ^ all
-}
-
-// packNarrow closes the gaps between the low bits of a text's bytes, as a PEXT
-// instruction would: first within pairs of bytes, then fours, then all eight.
-func packNarrow(words, texts []uint64, flip uint64, byteBits uint) (differ uint64) {
-	const everyByte, oddBytes, oddPairs = 0x0101010101010101, 0x00ff00ff00ff00ff, 0x0000ffff0000ffff
-	gap := 8 - byteBits
-	low := everyByte * uint64(0xff>>gap)
-	// Adding a part of a number to it 2^n-1 times moves that part up by n bits.
-	byOne, byTwo, byFour := uint64(1)<<gap-1, uint64(1)<<(2*gap)-1, uint64(1)<<(4*gap)-1
-	texts = texts[:len(words)]
-	for i, word := range words {
-		text := texts[i] & low
-		text += text & oddBytes * byOne
-		text += text & oddPairs * byTwo
-		text += uint64(uint32(text)) * byFour
-		word = (text<<(gap&63) | word) ^ flip
-		words[i] = word
-		differ |= word ^ words[0]
-	}
-	return differ
 }
