@@ -4,4 +4,4 @@ package mem
 
 func release([]byte) {}
 
-func populate([]byte) {}
+func populate([]byte, bool) {}

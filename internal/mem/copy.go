@@ -18,6 +18,9 @@ func (u Unchecked) Byte(i int) *byte { return (*byte)(unsafe.Add(u.start, i)) }
 // Word returns the eight bytes from byte i.
 func (u Unchecked) Word(i int) []byte { return (*[8]byte)(unsafe.Add(u.start, i))[:] }
 
+// Bytes returns n bytes from byte i.
+func (u Unchecked) Bytes(i, n int) []byte { return unsafe.Slice(u.Byte(i), n) }
+
 // Block returns the place of the sixteen bytes from byte i.
 func (u Unchecked) Block(i int) *[16]byte { return (*[16]byte)(unsafe.Add(u.start, i)) }
 

@@ -19,7 +19,7 @@ func Resize[T any](s []T, n int) []T {
 
 // As returns the memory of words as elements of another type, which must be
 // eight bytes long and hold no pointers.
-func As[T any](words []uint64) []T {
+func As[T any, W int64 | uint64](words []W) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(words))), len(words))
 }
 
@@ -33,14 +33,6 @@ func Release[T any](s []T) {
 	if pages := aligned(all, os.Getpagesize()); len(pages) > 0 {
 		release(pages)
 	}
-}
-
-// Slab returns n bytes that the caller is about to fill. They are mapped in
-// one call, which costs far less than a fault for each page.
-func Slab(n int) []byte {
-	slab := make([]byte, n)
-	populate(aligned(slab, os.Getpagesize()))
-	return slab
 }
 
 // aligned returns the largest part of b that starts and ends on a multiple of size.

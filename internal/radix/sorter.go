@@ -44,14 +44,18 @@ func (t *table) resize(n int) { t.words, t.spare = mem.Resize(t.words, n), mem.R
 
 // Sort returns b's records in order. The result shares b.Data, may be b itself,
 // and is valid until the next call.
-func (s *Sorter) Sort(b *engines.Batch) *engines.Batch {
+func (s *Sorter) Sort(b *engines.Batch) *engines.Batch { return s.SortAfter(b, 0) }
+
+// SortAfter is Sort for a batch whose text keys are known to start with the same
+// prefix, of so many bytes.
+func (s *Sorter) SortAfter(b *engines.Batch, prefix int) *engines.Batch {
 	if s.inOrder(b) {
 		return b
 	}
 	sorted := &s.sorted
 	*sorted = engines.Batch{KeyType: b.KeyType, Data: b.Data}
 	if b.KeyType == engines.Text {
-		sorted.Texts, sorted.Values = s.sortAllTexts(b)
+		sorted.Texts, sorted.Values = s.sortAllTexts(b, uint32(prefix))
 	} else if start, ok := s.denseRange(b.Ints); ok {
 		sorted.Ints, sorted.Values = s.sortDense(b.Ints, b.Values, start)
 	} else {
@@ -79,12 +83,7 @@ func (s *Sorter) inOrder(b *engines.Batch) bool {
 }
 
 // flip returns the mask that makes unsigned keys rise in the sorter's order.
-func (s *Sorter) flip() uint64 {
-	if s.Order.Reverse {
-		return ^uint64(0)
-	}
-	return 0
-}
+func (s *Sorter) flip() uint64 { return uint64(IntFlip(s.Order)) }
 
 // permute fills dst, which may be the memory of words.
 func permute[T any](dst, src []T, words []uint64) {

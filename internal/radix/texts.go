@@ -11,12 +11,12 @@ import (
 const fewTexts = 3 // up to here, comparing whole keys beats another round
 
 // sortAllTexts returns the keys and values of b in order.
-func (s *Sorter) sortAllTexts(b *engines.Batch) (keys, values []engines.Span) {
+func (s *Sorter) sortAllTexts(b *engines.Batch, depth uint32) (keys, values []engines.Span) {
 	s.resize(b.Len())
 	for i := range s.words {
 		s.words[i] = uint64(i)
 	}
-	s.sortTexts(b, s.words, 0)
+	s.sortTexts(b, s.words, depth)
 	keys, values = mem.As[engines.Span](s.words), mem.As[engines.Span](s.spare)
 	permute(values, b.Values, s.words)
 	permute(keys, b.Texts, s.words)

@@ -83,7 +83,7 @@ func (ms *MergeSort) waitForRoom(ctx context.Context, queue *turn.Queue, split i
 func (w *Worker) sortSplit(ctx context.Context, b *engines.Batch) (made []*Run, err error) {
 	ms := w.ms
 	if cutoff := ms.cutoff.Load(); cutoff != nil {
-		keepBefore(b, ms.opts.Order, *cutoff)
+		radix.KeepBefore(b, ms.opts.Order, *cutoff)
 	}
 	for from := 0; from < b.Len() && ctx.Err() == nil; {
 		part := b.Slice(from, from+ms.sortable(b, from))

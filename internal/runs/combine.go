@@ -14,6 +14,18 @@ func (w *Worker) pack(sorted *engines.Batch) (*Run, error) {
 	return w.writer.write(sorted)
 }
 
+// Shrinks reports whether the runs of splits like b would hold fewer records than
+// the splits do, by the limit or the combiner. b must not be empty.
+func (ms *MergeSort) Shrinks(b *engines.Batch) bool {
+	if ms.opts.Limit > 0 || ms.opts.Combine == nil {
+		return ms.opts.Limit > 0
+	}
+	w := ms.getWorker()
+	defer ms.putWorker(w)
+	first := b.Slice(0, ms.sortable(b, 0))
+	return worthCombining(ms.opts.Order, w.sorter.Sort(&first))
+}
+
 // worthCombining judges from a sample whether enough records have the key of
 // the one before them to pay for copying all the others.
 func worthCombining(order engines.Order, sorted *engines.Batch) bool {

@@ -45,25 +45,3 @@ func (ms *MergeSort) dropBeyondLimit(ctx context.Context, list *List) error {
 	}
 	return nil
 }
-
-// keepBefore drops from b the records whose keys do not come before cutoff.
-func keepBefore(b *engines.Batch, order engines.Order, cutoff engines.Record) {
-	kept := 0
-	if b.KeyType == engines.Text {
-		for i, key := range b.Texts {
-			if order.Compare(engines.Record{Text: b.Bytes(key)}, cutoff) < 0 {
-				b.Texts[kept], b.Values[kept] = key, b.Values[i]
-				kept++
-			}
-		}
-	} else {
-		flip := flipInts(order.Reverse)
-		for i, key := range b.Ints {
-			if key^flip < cutoff.Int^flip {
-				b.Ints[kept], b.Values[kept] = key, b.Values[i]
-				kept++
-			}
-		}
-	}
-	*b = b.Slice(0, kept)
-}

@@ -3,7 +3,6 @@ package runs
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -11,13 +10,6 @@ import (
 
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/radix"
-)
-
-const (
-	memoryPerWorker = 2 << 20 // with less, fewer workers run
-	scratchShare    = 24      // all workers' scratch is this fraction of memory
-	minScratch      = 64 << 10
-	maxScratch      = 4 << 20 // more would only fall out of cache
 )
 
 // A MergeSort is the memory and the workers of one sort.
@@ -36,24 +28,15 @@ type MergeSort struct {
 
 // NewMergeSort prepares a sort. It allocates nothing until there are records.
 func NewMergeSort(opts engines.Options) *MergeSort {
-	opts.Workers = cmp.Or(max(opts.Workers, 0), runtime.GOMAXPROCS(0))
-	opts.Counters = cmp.Or(opts.Counters, new(engines.Counters))
-	scratch := int64(maxScratch)
-	if opts.Memory > 0 {
-		opts.Workers = int(max(1, min(int64(opts.Workers), opts.Memory/memoryPerWorker)))
-		scratch = max(minScratch, min(scratch, opts.Memory/int64(scratchShare*opts.Workers)))
-	}
-	return &MergeSort{opts: opts, scratch: int(scratch)}
+	ms := &MergeSort{opts: opts}
+	ms.opts.Workers, ms.scratch = radix.Budget(opts)
+	ms.opts.Counters = cmp.Or(opts.Counters, new(engines.Counters))
+	ms.pool.slabs.Cap = opts.Memory
+	return ms
 }
 
-// Close ends the sort. The memory of a large one goes back to the system at
-// once: under a cap, whatever comes next may need it.
-func (ms *MergeSort) Close() {
-	const fewSlabs = 64 // they hold under 5 MiB, which the collector can have
-	if len(ms.pool.slabs) > fewSlabs {
-		ms.pool.release(ms.Workers())
-	}
-}
+// Close ends the sort.
+func (ms *MergeSort) Close() { ms.pool.slabs.Release(ms.Workers()) }
 
 // Workers returns how many workers the memory allows.
 func (ms *MergeSort) Workers() int { return ms.opts.Workers }

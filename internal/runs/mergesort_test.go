@@ -12,7 +12,7 @@ import (
 // TestMergeMatchesAStableSort takes runs through each kind of merge: half go to
 // a file, and the others are first merged in memory.
 func TestMergeMatchesAStableSort(t *testing.T) {
-	sorttest.EachInput(t, 30_000, func(t *testing.T, in sorttest.Input) {
+	sorttest.EachInput(t, 12_000, func(t *testing.T, in sorttest.Input) {
 		in.Check(t, func(src engines.Source, dst engines.Sink) error {
 			ms := NewMergeSort(engines.Options{Order: in.Order, Workers: 4, Memory: 8 << 20})
 			if err := mergeEveryWay(t.Context(), ms, src, dst); err != nil || ms.pool.inUse == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/mem"
+	"github.com/onesort/onesort/internal/radix"
 )
 
 // A page is a header, a key column and a value column.
@@ -112,7 +113,7 @@ type bound struct {
 // search returns the index of the first record in from:to that lies past b.
 func (p page) search(order engines.Order, b *bound, from, to int) int {
 	if order.KeyType == engines.Int {
-		return p.searchInts(flipInts(order.Reverse), b, from, to)
+		return p.searchInts(radix.IntFlip(order), b, from, to)
 	}
 	texts := p.texts()
 	past := func(i int) bool {
@@ -146,12 +147,4 @@ func (p page) searchInts(flip int64, b *bound, from, to int) int {
 		from += (n - n/2) & -before
 	}
 	return from
-}
-
-// flipInts returns the mask that makes int keys rise in output order.
-func flipInts(reverse bool) int64 {
-	if reverse {
-		return -1
-	}
-	return 0
 }

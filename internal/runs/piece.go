@@ -48,19 +48,6 @@ func total(pieces []Piece) (records, bytes int) {
 	return records, bytes
 }
 
-// Pieces returns all records of runs that are in memory.
-func (ms *MergeSort) Pieces(runs []*Run) []Piece {
-	var pieces []Piece
-	for _, run := range runs {
-		for _, s := range run.segments {
-			for rest := page(s.pages); len(rest) > 0; rest = rest[rest.size():] {
-				pieces = ms.appendPiece(pieces, rest, 0, rest.length())
-			}
-		}
-	}
-	return pieces
-}
-
 // Blocks divides pieces into blocks that a worker can sort in its scratch
 // memory, and yields them in output order.
 //

@@ -2,7 +2,6 @@ package runs
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -13,7 +12,6 @@ import (
 const (
 	frameSize  = 32 << 10
 	frameSlack = mem.Overrun // kept free at a frame's end, for wide loads and stores
-	maxSlab    = 2 << 20
 )
 
 // A frame is memory for pages. One that is longer than frameSize holds a single
@@ -27,18 +25,18 @@ type frame struct {
 // collector has no part in holding the cap.
 type pool struct {
 	limit int64 // on the bytes in use; 0 for none
+	slabs mem.Slabs
 
 	mu       sync.Mutex
 	inUse    int64
 	mapped   []*frame // idle
 	released []*frame // idle, and given back to the system
-	slabs    [][]byte
 }
 
 // get returns a frame with room for n bytes, and one user.
 func (p *pool) get(n int) (*frame, error) {
 	size := max(n+frameSlack, frameSize)
-	f, slab, err := p.reserve(size)
+	f, err := p.reserve(size)
 	if err != nil {
 		return nil, err
 	}
@@ -46,19 +44,18 @@ func (p *pool) get(n int) (*frame, error) {
 	case size > frameSize:
 		f = &frame{bytes: make([]byte, size)}
 	case f == nil:
-		f = p.addSlab(mem.Slab(slab))
+		f = p.addSlab(p.slabs.New(frameSize))
 	}
 	f.users.Store(1)
 	return f, nil
 }
 
-// reserve counts size bytes as used. It returns an idle frame if one will do,
-// or else the size of the slab to add.
-func (p *pool) reserve(size int) (idle *frame, slab int, err error) {
+// reserve counts size bytes as used. It returns an idle frame if one will do.
+func (p *pool) reserve(size int) (idle *frame, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.limit > 0 && p.inUse+int64(size) > p.limit {
-		return nil, 0, fmt.Errorf("%w to hold the input", engines.ErrMemory)
+		return nil, fmt.Errorf("%w to hold the input", engines.ErrMemory)
 	}
 	p.inUse += int64(size)
 	switch {
@@ -69,8 +66,7 @@ func (p *pool) reserve(size int) (idle *frame, slab int, err error) {
 	case len(p.released) > 0:
 		idle = pop(&p.released)
 	}
-	// Slabs grow with the sort, so that at most a 32nd of the memory lies unused.
-	return idle, int(min(p.inUse/32, maxSlab)/frameSize+1) * frameSize, nil
+	return idle, nil
 }
 
 // addSlab cuts a slab into frames, and keeps all but the one it returns.
@@ -78,7 +74,6 @@ func (p *pool) addSlab(slab []byte) *frame {
 	frames := make([]frame, len(slab)/frameSize)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.slabs = append(p.slabs, slab)
 	for i := len(frames) - 1; i >= 0; i-- {
 		frames[i].bytes = slab[i*frameSize:][:frameSize:frameSize]
 		p.mapped = append(p.mapped, &frames[i])
@@ -109,19 +104,6 @@ func (p *pool) unmap(n int) {
 		mem.Release(f.bytes)
 		p.released = append(p.released, f)
 	}
-}
-
-// release gives all slabs back to the system, on several goroutines.
-func (p *pool) release(workers int) {
-	var releasing sync.WaitGroup
-	for share := range slices.Chunk(p.slabs, len(p.slabs)/workers+1) {
-		releasing.Go(func() {
-			for _, slab := range share {
-				mem.Release(slab)
-			}
-		})
-	}
-	releasing.Wait()
 }
 
 func pop[T any](stack *[]T) T {

@@ -11,7 +11,7 @@ import (
 	"github.com/onesort/onesort/internal/turn"
 )
 
-// splitRecords is the size of the splits that [Input.Check] makes.
+// splitRecords is the size of the splits that [Input.Source] makes.
 const splitRecords = 700
 
 // Batch returns all the records in one batch.
@@ -39,11 +39,20 @@ func (in Input) Compare(t *testing.T, got []engines.Record) {
 func (in Input) Check(t *testing.T, sort func(engines.Source, engines.Sink) error) {
 	t.Helper()
 	var dst sink
-	if err := sort(&source{input: in}, &dst); err != nil {
+	if err := sort(in.Source(), &dst); err != nil {
 		t.Fatalf("%+v: %v", in.Order, err)
 	}
 	in.Compare(t, dst.records)
 }
+
+// Source returns the records in splits, for any number of goroutines.
+func (in Input) Source() engines.Source { return &source{input: in} }
+
+// Discard is a sink that keeps nothing.
+type Discard struct{}
+
+// Write implements [engines.Sink].
+func (Discard) Write(context.Context, int, *engines.Batch) error { return nil }
 
 type source struct {
 	input Input

@@ -1,0 +1,151 @@
+package buckets
+
+import (
+	"encoding/binary"
+
+	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/mem"
+)
+
+// A row is the stored form of a record: a header, the key and the value.
+//
+// The header has the length of the key's suffix in one byte, if keys are text,
+// and then that of the value. If either is too long for that, the header is the
+// byte longRow and both lengths as uint32s. Of an int key only the low bytes are
+// stored, as many as tell the keys of its bucket apart.
+const (
+	longRow    = 255
+	longHeader = 1 + 4 + 4
+)
+
+var le = binary.LittleEndian
+
+// appendHeader appends the header of a row. keySize counts for text keys only.
+func appendHeader(dst []byte, keyType engines.KeyType, keySize, valueSize int) []byte {
+	switch {
+	case max(keySize, valueSize) >= longRow:
+		return le.AppendUint32(le.AppendUint32(append(dst, longRow), uint32(keySize)), uint32(valueSize))
+	case keyType == engines.Text:
+		dst = append(dst, byte(keySize))
+	}
+	return append(dst, byte(valueSize))
+}
+
+// parseHeader returns the sizes of the three parts of the row that starts row.
+func (b *bucket) parseHeader(keyType engines.KeyType, row []byte) (header, key, value int) {
+	switch {
+	case row[0] == longRow:
+		return longHeader, int(le.Uint32(row[1:])), int(le.Uint32(row[5:]))
+	case keyType == engines.Text:
+		return 2, int(row[0]), int(row[1])
+	}
+	return 1, b.keySize, int(row[0])
+}
+
+// intKey returns the key of b whose low bytes are those of word.
+func intKey(word uint64, lowest int64, mask uint64) int64 {
+	return lowest + int64((word-uint64(lowest))&mask)
+}
+
+func (b *bucket) keyMask() uint64 { return 1<<(8*b.keySize) - 1 }
+
+// A tail is the end of a stream: all that adding a row to it has to touch.
+type tail struct {
+	chunk   mem.Unchecked
+	room    uint16 // bytes left in the chunk, which is filled from the front
+	keyPart uint16 // bytes of an int key that are stored, or of a text key that are not
+	records uint32 // in the current part
+}
+
+// scatterInts appends records to the streams of their buckets with wide moves. It
+// stops at one that is long, or too near the end of its chunk or of data, and
+// returns how many it has done.
+func scatterInts(tails []tail, chunkSize int, buckets []uint16, keys []int64, values []engines.Span, data []byte) int {
+	in, lastEnd := mem.Uncheck(data), len(data)-mem.Overrun
+	keys, values = keys[:len(buckets)], values[:len(buckets)]
+	for i, bucket := range buckets {
+		t, value := &tails[bucket], values[i]
+		size, room, head := value.Len(), int(t.room), 1+int(t.keyPart)
+		if size >= longRow || head+size+mem.Overrun > room || int(value.End) > lastEnd {
+			return i
+		}
+		t.room, t.records = uint16(room-head-size), t.records+1
+		out, at := t.chunk, chunkSize-room
+		*out.Byte(at) = byte(size)
+		le.PutUint64(out.Word(at+1), uint64(keys[i]))
+		mem.Copy(out.Block(at+head), in.Block(int(value.Start)), size)
+	}
+	return len(buckets)
+}
+
+// scatterTexts is [scatterInts] for text keys.
+func scatterTexts(tails []tail, chunkSize int, buckets []uint16, keys, values []engines.Span, data []byte) int {
+	in, lastEnd := mem.Uncheck(data), len(data)-mem.Overrun
+	keys, values = keys[:len(buckets)], values[:len(buckets)]
+	for i, bucket := range buckets {
+		t, key, value := &tails[bucket], keys[i], values[i]
+		key.Start += uint32(t.keyPart)
+		keySize, size, room := key.Len(), value.Len(), int(t.room)
+		if max(keySize, size) >= longRow || 2+keySize+size+mem.Overrun > room || int(max(key.End, value.End)) > lastEnd {
+			return i
+		}
+		t.room, t.records = uint16(room-2-keySize-size), t.records+1
+		out, at := t.chunk, chunkSize-room
+		*out.Byte(at), *out.Byte(at + 1) = byte(keySize), byte(size)
+		mem.Copy(out.Block(at+2), in.Block(int(key.Start)), keySize)
+		mem.Copy(out.Block(at+2+keySize), in.Block(int(value.Start)), size)
+	}
+	return len(buckets)
+}
+
+// parseInts reads the rows from data[at] into keys and values. There must be
+// eight bytes after the last.
+func (b *bucket) parseInts(keys []int64, values []engines.Span, data []byte, at int) {
+	in, lowest, mask, keySize := mem.Uncheck(data), b.lowest, b.keyMask(), b.keySize
+	keys = keys[:len(values)]
+	for i := range values {
+		size := int(*in.Byte(at))
+		if size == longRow {
+			size = int(le.Uint32(in.Word(at + 1)[4:]))
+			at += longHeader - 1
+		}
+		keys[i] = intKey(le.Uint64(in.Word(at+1)), lowest, mask)
+		at += 1 + keySize
+		values[i] = engines.Span{Start: uint32(at), End: uint32(at + size)}
+		at += size
+	}
+}
+
+// parseTexts is [bucket.parseInts] for text keys, of which it finds the suffixes.
+func parseTexts(keys, values []engines.Span, data []byte, at int) {
+	in := mem.Uncheck(data)
+	keys = keys[:len(values)]
+	for i := range values {
+		keySize, size := int(*in.Byte(at)), int(*in.Byte(at + 1))
+		if keySize == longRow {
+			sizes := in.Word(at + 1)
+			keySize, size = int(le.Uint32(sizes)), int(le.Uint32(sizes[4:]))
+			at += longHeader - 2
+		}
+		keys[i] = engines.Span{Start: uint32(at + 2), End: uint32(at + 2 + keySize)}
+		at += 2 + keySize
+		values[i] = engines.Span{Start: uint32(at), End: uint32(at + size)}
+		at += size
+	}
+}
+
+// restoreKeys writes prefix and each suffix to data[at:], points the suffix at the
+// whole key, and returns where the last ends. There must be room for them and
+// for [mem.Overrun] more.
+func restoreKeys(keys []engines.Span, prefix, data []byte, at int) int {
+	var padded [maxPrefix + mem.Overrun]byte
+	copy(padded[:], prefix)
+	out := mem.Uncheck(data)
+	for i, suffix := range keys {
+		end := at + len(prefix) + suffix.Len()
+		mem.Copy(out.Block(at), (*[16]byte)(padded[:]), len(prefix))
+		mem.Copy(out.Block(at+len(prefix)), out.Block(int(suffix.Start)), suffix.Len())
+		keys[i], at = engines.Span{Start: uint32(at), End: uint32(end)}, end
+	}
+	return at
+}
