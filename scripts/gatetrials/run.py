@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Measure how often "onesort gate" is right, in live runs on a copy of HEAD.
 
-Each trial is run RUNS times on a harmless change and RUNS times on a slowdown,
-while two other processes keep the processors busy in bursts.
+Each kind of change in a trial is judged RUNS times. In all trials but the last,
+two other processes keep the processors busy in bursts.
 
-  mixed  ten benchmarks at the default threshold; one becomes 10% slower
-  fine   four single-threaded benchmarks at 1%; one becomes 2% slower
+  mixed     ten benchmarks at the default threshold: a harmless edit, and one 10% slower
+  fine      four single-threaded benchmarks at 1%: a harmless edit, and one 2% slower
+  comments  six public modules: an edit to a comment
+  modules   six public modules: a harmless edit, and a slow function planted in each
 """
 
 import argparse
@@ -13,6 +15,7 @@ import json
 import multiprocessing
 import random
 import re
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -26,6 +29,26 @@ from typing import Any
 PROJECT = Path(__file__).resolve().parents[2]
 SINGLE_THREADED = "Decode|SortInts|Match|Hash"
 MIXED = SINGLE_THREADED + "|Count|Parallel|Sleep|Engine"
+
+# Public modules: a file of each, a function in it that benchmarks call, and the
+# steps of work, about a nanosecond each, that the trial plants there.
+MODULES = {
+    "github.com/tidwall/gjson@v1.22.1": ("gjson.go", "func Valid(json string) bool {", 200),
+    "github.com/google/btree@v1.1.3": ("btree_generic.go", "func (t *BTreeG[T]) Get(key T) (_ T, _ bool) {", 60),
+    "github.com/cespare/xxhash/v2@v2.3.0": ("xxhash.go", "func (d *Digest) Write(b []byte) (n int, err error) {", 20),
+    "github.com/julienschmidt/httprouter@v1.3.0": ("router.go", "func (r *Router) allowed(path, reqMethod string) (allow string) {", 40),
+    "github.com/valyala/fastjson@v1.6.10": ("validate.go", "func Validate(s string) error {", 100),
+    "go.uber.org/zap@v1.28.0": ("logger.go", "func (log *Logger) check(lvl zapcore.Level, msg string) *zapcore.CheckedEntry {", 60),
+}
+PLANTED = """//go:noinline
+func planted(steps int) (x uint64) {
+	for i := 0; i < steps; i++ {
+		x = x*x + 1
+	}
+	return x
+}
+
+"""
 
 
 def run(folder: Path, *command: str | Path) -> str:
@@ -124,12 +147,45 @@ def own_trial(tally: Tally, folder: Path, args: argparse.Namespace, pattern: str
                     tally.gate(f"{args.trial}, {percent}% slower", folder, "--bench", pattern, *flags)
 
 
+def fetch(module: str, scratch: Path) -> Path:
+    """Return a new git repository that holds a module."""
+    source = json.loads(run(scratch, "go", "mod", "download", "-json", module))["Dir"]
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    shutil.copytree(source, folder, dirs_exist_ok=True)
+    run(folder, "chmod", "-R", "u+w", ".")
+    run(folder, "git", "init", "--quiet")
+    run(folder, "go", "mod", "tidy")
+    run(folder, "git", "add", ".")
+    run(folder, "git", "-c", "user.name=trial", "-c", "user.email=trial@example.com", "commit", "--quiet", "-m", module)
+    return folder
+
+
+def module_trial(tally: Tally, scratch: Path, args: argparse.Namespace) -> None:
+    for module, (file, function, steps) in MODULES.items():
+        if args.only not in module:
+            continue
+        name, folder = module.split("@")[0].removesuffix("/v2").split("/")[-1], fetch(module, scratch)
+        for _ in range(args.runs):
+            if args.trial == "comments":
+                with busy_machine(args.load), edited(folder / file, function, function + "\n// A comment."):
+                    tally.gate(f"{name}, a comment", folder)
+                continue
+            with edited(folder / file, function, harmless_code() + function):
+                tally.gate(f"{name}, harmless", folder)
+            with edited(folder / file, function, f"{PLANTED}{function}\nplanted({steps})"):
+                report = tally.gate(f"{name}, slower", folder)
+            slower = [c for c in report["comparisons"] if c["verdict"] == "regression" and c["unit"] == "sec/op"]
+            named = [c for c in slower if c.get("causes") and c["causes"][0]["function"].endswith(".planted")]
+            print(f"the planted function is named first in {len(named)} of {len(slower)} regressions")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("trial", choices=["mixed", "fine"])
+    parser.add_argument("trial", choices=["mixed", "fine", "comments", "modules"])
     parser.add_argument("runs", type=int, metavar="RUNS")
     parser.add_argument("--load", type=int, default=2, help="the number of busy processes")
     parser.add_argument("--keep", type=Path, help="a folder for the gate's reports")
+    parser.add_argument("--only", default="", help="a part of the name of one module")
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
@@ -139,8 +195,10 @@ def main() -> None:
         tally, folder = Tally(scratch / "onesort", args.keep), scratch / "project/scripts/gatetrials"
         if args.trial == "mixed":
             own_trial(tally, folder, args, MIXED, 10)
-        else:
+        elif args.trial == "fine":
             own_trial(tally, folder, args, SINGLE_THREADED, 2, "--threshold", "1%")
+        else:
+            module_trial(tally, scratch, args)
         tally.print()
 
 

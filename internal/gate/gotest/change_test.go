@@ -202,6 +202,14 @@ func TestALinkIntoTheWorkTreeIsRefused(t *testing.T) {
 	r.expect(r.config(), "ERROR: building the old side", "module/cost.txt from the work tree")
 }
 
+func TestGoTestsOwnFlagsStillApply(t *testing.T) {
+	r := newModule(t, "p_test.go", bench(`"runtime"`, "cost * runtime.GOMAXPROCS(0)")+"func BenchmarkBroken(b *testing.B) { b.Fatal() }")
+	r.setCost("101")
+	config := r.config()
+	config.Flags = []string{"-skip", "Broken", "-cpu", "1,3", "-count", "5", "-benchtime", "1x"}
+	r.expect(config, "PASS: 6 passed", "100.0n", "300.0n")
+}
+
 func TestWhatWasAskedForMustExist(t *testing.T) {
 	r := newModule(t)
 	r.write("report.md", "an untracked file is no change")

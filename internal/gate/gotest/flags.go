@@ -14,7 +14,8 @@ type testFlags struct {
 	ldflags string   // kept apart, to be joined with the layout
 	run     []string // for the test binary
 
-	// The gate acts on -benchtime itself, and heeds -cpu in choosing a method.
+	// The gate acts on -benchtime itself, and heeds -cpu and -skip.
+	skip                string
 	iterations          int
 	sampleTime          time.Duration
 	oneCPU, severalCPUs bool
@@ -58,8 +59,11 @@ func splitFlags(args []string) (testFlags, error) {
 				return testFlags{}, err
 			}
 		case slices.Contains(runOptions, name):
-			if name == "cpu" {
+			switch name {
+			case "cpu":
 				flags.oneCPU, flags.severalCPUs = value == "1", value != "1"
+			case "skip":
+				flags.skip = value
 			}
 			flags.run = append(flags.run, "-test."+name+"="+value)
 		case slices.Contains(runSwitches, name):

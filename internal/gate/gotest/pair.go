@@ -53,8 +53,11 @@ func (s *Sampler) selected(t *target) []string {
 	if t == nil {
 		return nil
 	}
+	skip, _ := gate.ParseSelection(s.flags.skip) // the test binary will refuse a bad one
 	names := slices.Compact(slices.Sorted(slices.Values(t.functions)))
-	return slices.DeleteFunc(names, func(name string) bool { return !s.selection.HasFunction(name) })
+	return slices.DeleteFunc(names, func(name string) bool {
+		return !s.selection.HasFunction(name) || (s.flags.skip != "" && skip.Has(gate.Benchmark{Name: name}))
+	})
 }
 
 // prepare builds two programs for p that have the same benchmark code and
@@ -65,7 +68,8 @@ func (s *Sampler) prepare(ctx context.Context, p *pair) (err error) {
 		return nil
 	}
 	e := s.editOf(p)
-	if p.unchanged = e.isEmpty(); p.unchanged {
+	// go list names no sources for a package that it cannot load.
+	if p.unchanged = e.isEmpty() && len(p.own[gate.Old].sources) > 0 && len(p.own[gate.New].sources) > 0; p.unchanged {
 		return nil
 	}
 	p.touched = slices.ContainsFunc(e.product, func(name string) bool { return filepath.Dir(s.trees[gate.New].path(name)) == p.own[gate.New].dir })

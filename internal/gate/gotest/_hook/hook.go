@@ -52,7 +52,7 @@ func (b *B) run() {
 	}
 	for _, procs := range cpuList {
 		gateEvent("ready", benchmarkName(b.name, procs))
-		for !b.failed && !b.skipped {
+		for {
 			var mode, profile, path string
 			var n int
 			if fmt.Fscanf(gateRequests, "%s %d %q %q\n", &mode, &n, &profile, &path); n == 0 {
@@ -63,7 +63,9 @@ func (b *B) run() {
 			} else {
 				runtime.GOMAXPROCS(procs)
 			}
-			b.gateServe(mode, n, profile, path)
+			if b.gateServe(mode, n, profile, path); b.failed || b.skipped {
+				return
+			}
 		}
 	}
 }
