@@ -94,7 +94,8 @@ func (d *detector) findTable(rows []row, separator string) table {
 		return t
 	}
 
-	// Of two rows with the same evidence the lower wins, as titles stand above.
+	// A file that may be Hadoop's own is read as it stands unless there is good reason.
+	hadoop, said := separator == scan.Tab, d.Header != nil || d.Names != nil
 	best, bestRank := plain, none
 	for i, r := range top {
 		if i > 0 && plain.isRecord(rows[i-1]) {
@@ -104,27 +105,31 @@ func (d *detector) findTable(rows []row, separator string) table {
 		if r.malformed || r.width == 1 && !t.rowNames && usualWidth(t.body, 1) > 1 {
 			continue
 		}
-		t.evidence = t.judge(separator == scan.Tab && d.Header == nil)
-		if t.evidence == none || slices.ContainsFunc(t.titles, t.couldBeRecord) {
+		t.evidence = t.judge(hadoop && !said)
+		if slices.ContainsFunc(t.titles, t.couldBeRecord) {
 			continue
 		}
+		if !said && slices.ContainsFunc(t.titles, func(title row) bool { return t.hasLike(title, code) }) {
+			if t.evidence = min(t.evidence, weak); hadoop {
+				continue
+			}
+		}
+		// A row that names every column beats one that does not, and then the lower wins.
 		rank := t.evidence
 		if t.covers() {
 			rank += given
 		}
-		if rank >= bestRank {
+		if t.evidence > none && rank >= bestRank {
 			best, bestRank = t, rank
 		}
 	}
-	if d.Header == nil && d.Names == nil {
+	if !said {
 		return best
 	}
 	// There is a header. If it lacks a name that was given, that is reported with its columns.
 	if best.header == nil {
-		best = tableAt(rows, max(0, slices.IndexFunc(top, func(r row) bool { return !isComment(r) || r.filled >= plain.width })), separator)
-		if !best.covers() && best.header.width == 1 {
-			best = tableAt(rows, max(0, slices.IndexFunc(top, func(r row) bool { return r.width > 1 })), separator)
-		}
+		i := slices.IndexFunc(top, func(r row) bool { return r.width >= min(plain.width, 2) && (!isComment(r) || r.filled >= plain.width) })
+		best = tableAt(rows, max(i, 0), separator)
 	}
 	best.evidence = given
 	return best
@@ -225,15 +230,20 @@ func isPandasDefault(r row) bool {
 	return len(r.cells[0].text) == 0
 }
 
-// isRecord says whether r is plainly one of the body's rows, so that no header
-// can be below it.
+// isRecord says whether r is plainly one of the body's rows, so that there is no
+// need to look for a header below it.
 func (t *table) isRecord(r row) bool {
-	return r.width == t.width && r.filled == r.width && !isComment(r) && len(t.body) > 2*mostTitles && t.resembles(r)
+	return len(t.body) > 2*mostTitles && r.filled == t.width && t.hasLike(r, number)
 }
 
-func (t *table) resembles(r row) bool {
+// hasLike says whether a row that is not a line of prose has a field of the
+// given kind that resembles the values in its column.
+func (t *table) hasLike(r row, k kind) bool {
+	if r.malformed || r.width < t.width && (r.width == 1 || isComment(r)) {
+		return false
+	}
 	for i, field := range r.cells[:min(len(r.cells), len(t.columns))] {
-		if below := t.columns[i]; below.values > 0 && below.resembles(field) {
+		if below := t.columns[i]; field.kind == k && below.values > 0 && below.resembles(field) {
 			return true
 		}
 	}
@@ -242,10 +252,7 @@ func (t *table) resembles(r row) bool {
 
 // couldBeRecord says whether a row above the header is unsafe to skip as a
 // title. A title stops short of the last column, though a spreadsheet pads it
-// with separators, and has nothing in it like the values below.
+// with separators, and has no number above numbers.
 func (t *table) couldBeRecord(r row) bool {
-	if r.malformed || r.width < t.width && (r.width == 1 || isComment(r)) {
-		return false
-	}
-	return t.resembles(r) || r.filled >= t.header.filled && t.evidence < counting && !isComment(r)
+	return t.hasLike(r, number) || r.filled >= t.header.filled && t.evidence < counting && !isComment(r) && !r.malformed
 }

@@ -201,5 +201,5 @@ func (c column) resembles(field cell) bool {
 		return c.values == 0 || c.mostly(c.numbers)
 	}
 	spaced := bytes.IndexByte(bytes.TrimSpace(field.text), ' ') >= 0
-	return field.kind == code && (c.values == 0 || c.digits > c.numbers && (!spaced || c.spaced > 0))
+	return field.kind == code && (c.values == 0 || c.mostly(c.digits) && c.digits > c.numbers && (!spaced || c.spaced > 0))
 }
