@@ -97,7 +97,7 @@ func (b *benchFlags) plan(cmd *cobra.Command) (plan harness.Plan, err error) {
 	}
 	if cmd.Flags().Changed("count") || cmd.Flags().Changed("budget") {
 		for i := range plan.Suite.Cases {
-			plan.Suite.Cases[i].Budget = b.budget
+			plan.Suite.Cases[i].Budget, plan.Suite.Cases[i].Samples = b.budget, 0
 		}
 	}
 	return plan, plan.Suite.Validate()
@@ -120,7 +120,7 @@ func (b *benchFlags) cases(cmd *cobra.Command) (suite.Suite, error) {
 
 func (b *benchFlags) allCases(cmd *cobra.Command) (suite.Suite, error) {
 	if !slices.ContainsFunc(b.workloadFlags, cmd.Flags().Changed) {
-		return suite.Load(b.suite, b.scale)
+		return loadSuite(b.suite, b.scale)
 	}
 	options, err := b.options.job(cmd, nil, false)
 	if err != nil {
@@ -129,6 +129,22 @@ func (b *benchFlags) allCases(cmd *cobra.Command) (suite.Suite, error) {
 	options.Stdin, options.Stdout = nil, nil
 	workloads, err := b.grid.Workloads(options)
 	return suite.Of(workloads, append(engineNames(), suite.Copy)...), err
+}
+
+// loadSuite adds the engines that were given to [Main] to a built-in suite.
+func loadSuite(name string, scale float64) (suite.Suite, error) {
+	s, err := suite.Load(name, scale)
+	if !strings.HasSuffix(name, ".toml") {
+		s = s.With(engineNames()[len(job.Engines()):]...)
+	}
+	return s, err
+}
+
+// engineCases returns the cases of a suite that run "onesort sort".
+func engineCases(name string, scale float64) (suite.Suite, error) {
+	s, err := loadSuite(name, scale)
+	s.Cases = slices.DeleteFunc(s.Cases, func(c suite.Case) bool { return c.Program != "auto" && engineNamed(c.Program) == nil })
+	return s, err
 }
 
 // choosePrograms puts the programs that flags name into the plan. Where a suite

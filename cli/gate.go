@@ -14,7 +14,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/onesort/onesort/cli/internal/binaries"
-	"github.com/onesort/onesort/cli/internal/suite"
 	"github.com/onesort/onesort/internal/dataset"
 	"github.com/onesort/onesort/internal/gate"
 	"github.com/onesort/onesort/internal/gate/gotest"
@@ -198,7 +197,7 @@ func (g *gateFlags) judgeWorkTree(cmd *cobra.Command, args []string, policy gate
 }
 
 func (g *gateFlags) judgeBinaries(cmd *cobra.Command, paths [2]string, policy gate.Policy) (*gate.Report, error) {
-	workloads, suiteErr := suite.Load(g.suite, g.scale)
+	workloads, suiteErr := engineCases(g.suite, g.scale)
 	cache, cacheErr := dataset.DefaultCache()
 	if err := errors.Join(suiteErr, cacheErr); err != nil {
 		return nil, err

@@ -156,7 +156,9 @@ func adviceText(a *pick.Advice) string {
 	for _, note := range a.Notes {
 		fmt.Fprintf(&out, "Note: %s.\n", note)
 	}
-	if a.Command != "" {
+	if strings.Contains(a.Command, "\n") {
+		out.WriteString("Its command is a script, which --json prints.\n")
+	} else if a.Command != "" {
 		fmt.Fprintf(&out, "\n    %s\n", a.Command)
 	}
 	return out.String()

@@ -48,7 +48,7 @@ func advise(t *testing.T, j job.Job, rows int64) *Advice {
 	return advice
 }
 
-func near(estimate, rows int64) bool { return 4*estimate >= 3*rows && 4*estimate <= 5*rows }
+func near(estimate, rows int64) bool { return math.Abs(float64(estimate-rows)) <= 0.05*float64(rows) }
 
 func fitting(a *Advice) []Candidate { return a.ranked(Time, func(c Candidate) bool { return c.Fits }) }
 
@@ -111,6 +111,19 @@ func TestCancelledTrialsLeaveNothing(t *testing.T) {
 	}
 }
 
+func TestSizeIsFromAllThroughAFile(t *testing.T) {
+	wide, _ := gen.Spec{Shape: "wide", Rows: 5000}.Bytes()
+	narrow, _ := gen.Spec{Rows: 100_000}.Bytes()
+	path := filepath.Join(t.TempDir(), "mixed.tsv")
+	if err := os.WriteFile(path, append(wide, narrow...), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	j := job.Job{Inputs: []string{path}, Spill: engines.SpillOptions{Dir: t.TempDir()}}
+	if rows := advise(t, j, 0).Rows; rows < 95_000 || rows > 115_000 {
+		t.Errorf("got %d rows of 105000", rows)
+	}
+}
+
 // A prediction scales a trial by its rows, so those must be input rows,
 // whatever the job makes of them.
 func TestSamplesHoldTheFirstRows(t *testing.T) {
@@ -123,6 +136,9 @@ func TestSamplesHoldTheFirstRows(t *testing.T) {
 		{"a.tsv.gz", "sku", "--key 1 --key-type text"},
 		{"a.tsv.zst", "zipf", "--partitions 2 --output-dir out"},
 		{"a.csv", "quoted", "--key clicks --keep-line"},
+		{"a.csv", "catalog", "-k brand -k price:desc --columns title,price -o out.csv"}, // titles hold line ends
+		{"a.csv.gz", "catalog", "-k date --per brand --limit 2 --keep-line"},
+		{"a.csv", "log", "--per category -k goods_id --value price --reduce sum --rank -r --limit 2"},
 	} {
 		t.Run(test.file+" "+test.flags, func(t *testing.T) {
 			j, err := job.ParseArgs(strings.Fields(test.flags))

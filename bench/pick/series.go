@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"github.com/aclements/go-moremath/stats"
@@ -60,6 +61,9 @@ func (s *series) screen() {
 		needs := peers.Needs(toFile)
 		if s.input.compressed {
 			needs = append(needs, peers.Compressed)
+		}
+		if strings.HasSuffix(s.input.name, ".csv") {
+			needs = append(needs, peers.Tables)
 		}
 		if lacks := p.Lacks(needs...); len(p.Features) > 0 && len(lacks) > 0 {
 			s.Obstacle = fmt.Sprint("it lacks the features ", lacks)

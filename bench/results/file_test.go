@@ -29,7 +29,7 @@ func sampleRun() *Run {
 			Date: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Command: "onesort bench", Version: "v0.1.0", Scale: 1, Count: 2,
 			Machine: Machine{"linux", "amd64", "Sample CPU", 2, 8 << 30, "go1.26.0"},
 		},
-		Programs: []Program{{"external", Own, "", false, true}, {"other", Peer, "1.0", true, false}, {Name: "broken", Role: Peer}},
+		Programs: []Program{{Name: "external", Role: Own, Headline: true}, {Name: "other", Role: Peer, Version: "1.0", AnyTies: true}, {Name: "broken", Role: Peer}},
 		Workloads: []Workload{{
 			Name: name, Title: "zipf, 1M rows, --memory 64M", Headline: true,
 			Rows: 1e6, Bytes: 1e7, Fingerprint: "00ff", Memory: 64 << 20,

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/perf/benchfmt"
 	"golang.org/x/perf/benchunit"
@@ -92,6 +94,13 @@ func (d *decoder) readSamples(text []byte, name string) error {
 func (d *decoder) addSample(sample *benchfmt.Result) error {
 	d.samples++
 	d.run.Machine = Machine{OS: sample.GetConfig("goos"), Arch: sample.GetConfig("goarch"), CPU: sample.GetConfig("cpu")}
+	// These are the usual keys in another tool's file. Ours has a header, which is read later.
+	d.run.Version = sample.GetConfig("commit")
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if date, err := time.Parse(layout, cmp.Or(sample.GetConfig("commit-time"), sample.GetConfig("date"))); err == nil {
+			d.run.Date = date
+		}
+	}
 	c, err := d.caseFor(splitName(sample.Name))
 	if err != nil {
 		return err

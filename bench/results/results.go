@@ -63,6 +63,9 @@ type Program struct {
 	Version string `json:"version,omitempty"`
 	AnyTies bool   `json:"any_ties,omitempty"` // equal keys could come in any order
 
+	// Pipeline names the commands that were timed together, such as "awk | sort".
+	Pipeline string `json:"pipeline,omitempty"`
+
 	// Headline puts the program in the charts of the headline workloads.
 	Headline bool `json:"headline,omitempty"`
 }
@@ -86,6 +89,7 @@ type Workload struct {
 	Fingerprint string `json:"fingerprint"` // of the input
 	Memory      int64  `json:"memory,omitempty"`
 	Workers     int    `json:"workers,omitempty"`
+	CPUs        int    `json:"cpus,omitempty"` // that a program could use, if not all
 }
 
 // An ID names one program on one workload.

@@ -39,7 +39,7 @@ func (c Cache) Get(ctx context.Context, s Set) (string, Content, error) {
 	}
 	name := fmt.Sprintf("%s-%d-seed%d-%s-v%d", s.Shape, s.Rows, s.Seed, cmp.Or(s.Form, "plain"), gen.Version)
 	entry := filepath.Join(c.Dir, name+ownSuffix)
-	path := filepath.Join(entry, s.Form.FileName())
+	path := filepath.Join(entry, s.FileName())
 
 	if _, err := os.Stat(entry); err == nil {
 		if content, ok := intact(ctx, path); ok || ctx.Err() != nil {
@@ -71,7 +71,7 @@ func (c Cache) make(ctx context.Context, s Set, entry string) (Content, error) {
 	}
 	defer os.RemoveAll(draft)
 
-	path := filepath.Join(draft, s.Form.FileName())
+	path := filepath.Join(draft, s.FileName())
 	if err := s.Write(ctx, path); err != nil {
 		return Content{}, err
 	}

@@ -29,30 +29,44 @@ const (
 // Read reads all of a file or folder, which leaves it in the page cache. The
 // names within a folder are part of its fingerprint.
 func Read(ctx context.Context, path string) (Content, error) {
-	var size int64
-	buf := make([]byte, fingerprintBytes+chunkBytes)
-	chunk := buf[fingerprintBytes:]
-	absorb := func(n int) {
-		low, high := farm.Fingerprint128(buf[:fingerprintBytes+n])
-		binary.BigEndian.PutUint64(buf, high)
-		binary.BigEndian.PutUint64(buf[8:], low)
-	}
-	err := EachFile(path, os.O_RDONLY, func(name string, file *os.File) error {
-		absorb(copy(chunk, name))
-		for ctx.Err() == nil {
-			n, err := io.ReadFull(file, chunk)
-			absorb(n)
-			size += int64(n)
-			if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-				return nil
-			}
-			if err != nil {
-				return err
-			}
+	var d Digest
+	err := EachFile(path, os.O_RDONLY, func(name string, file *os.File) error { return d.Add(ctx, name, file) })
+	return d.Content(), err
+}
+
+// A Digest takes the fingerprint of one file after another.
+type Digest struct {
+	size int64
+	buf  [fingerprintBytes + chunkBytes]byte // the fingerprint so far, and a chunk
+}
+
+// Add reads a file to its end.
+func (d *Digest) Add(ctx context.Context, name string, file io.Reader) error {
+	chunk := d.buf[fingerprintBytes:]
+	d.absorb(copy(chunk, name))
+	for ctx.Err() == nil {
+		n, err := io.ReadFull(file, chunk)
+		d.absorb(n)
+		d.size += int64(n)
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil
 		}
-		return ctx.Err()
-	})
-	return Content{size, hex.EncodeToString(buf[:fingerprintBytes])}, err
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (d *Digest) absorb(n int) {
+	low, high := farm.Fingerprint128(d.buf[:fingerprintBytes+n])
+	binary.BigEndian.PutUint64(d.buf[:], high)
+	binary.BigEndian.PutUint64(d.buf[8:], low)
+}
+
+// Content identifies all that was added.
+func (d *Digest) Content() Content {
+	return Content{d.size, hex.EncodeToString(d.buf[:fingerprintBytes])}
 }
 
 // EachFile opens the file at path, or each file under it in lexical order, with

@@ -30,7 +30,7 @@ func TestEveryFormHoldsTheSameRows(t *testing.T) {
 		Comma: strings.ReplaceAll(string(plain), "\t", ","),
 	}
 	for set.Form = range want {
-		path := filepath.Join(t.TempDir(), set.Form.FileName())
+		path := filepath.Join(t.TempDir(), set.FileName())
 		must(t, set.Write(t.Context(), path))
 		inputs, err := storage.Mounts{}.List(t.Context(), []string{path}, nil)
 		must(t, err)

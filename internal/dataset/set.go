@@ -13,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -35,48 +37,70 @@ type Set struct {
 type Form string
 
 const (
-	Plain Form = "" // one file, with tabs and LF
-	CRLF  Form = "crlf"
-	Comma Form = "comma"
-	Gzip  Form = "gzip"
-	Zstd  Form = "zstd"
-	Files Form = "files" // a folder of [FileCount] plain files
+	Plain       Form = "" // one file, with tabs and LF
+	CRLF        Form = "crlf"
+	Comma       Form = "comma"
+	Gzip        Form = "gzip"
+	Zstd        Form = "zstd"
+	Files       Form = "files"        // a folder of [FileCount] plain files
+	SortedFiles Form = "sorted-files" // a folder of 100 such, each in order, as --merge takes them
 )
 
 // FileCount is the number of files in the form [Files].
 const FileCount = 1000
 
-// forms has each form's file name, its words in a title, and the feature that
+// forms has each form's suffix, its words in a title, and the feature that
 // an outside program needs to read it.
-var forms = map[Form]struct{ file, title, feature string }{
-	Plain: {"visits.tsv", "", ""},
-	CRLF:  {"visits.tsv", "CRLF", "line-ends"},
-	Comma: {"visits.csv", "comma-separated", "separators"},
-	Gzip:  {"visits.tsv.gz", "gzip", "compressed"},
-	Zstd:  {"visits.tsv.zst", "zstd", "compressed"},
-	Files: {"visits", "in 1000 files", "folders"},
+var forms = map[Form]struct{ suffix, title, feature string }{
+	Plain:       {".tsv", "", ""},
+	CRLF:        {".tsv", "CRLF", "line-ends"},
+	Comma:       {".csv", "comma-separated", "separators"},
+	Gzip:        {".tsv.gz", "gzip", "compressed"},
+	Zstd:        {".tsv.zst", "zstd", "compressed"},
+	Files:       {"", "in 1000 files", "folders"},
+	SortedFiles: {"", "in 100 sorted files", "folders"},
 }
 
 // Forms lists the forms as a flag names them, "plain" first.
 func Forms() []Form { return append([]Form{"plain"}, slices.Sorted(maps.Keys(forms))[1:]...) }
 
-// FileName returns the name under which a set in form f is stored.
-func (f Form) FileName() string { return forms[f].file }
+// FileName returns the name under which s is stored.
+func (s Set) FileName() string {
+	return "visits" + strings.Replace(forms[s.Form].suffix, ".tsv", s.shape().Ext(), 1)
+}
+
+func (s Set) shape() (shape gen.Shape) {
+	if i := slices.IndexFunc(gen.Shapes(), func(shape gen.Shape) bool { return shape.Name == s.Shape }); i >= 0 {
+		return gen.Shapes()[i]
+	}
+	return shape
+}
 
 // Title returns f in words.
 func (f Form) Title() string { return forms[f].title }
 
-// Feature returns what an outside program must declare to read f, or "".
-func (f Form) Feature() string { return forms[f].feature }
+// Features returns what an outside program must declare to read s.
+func (s Set) Features() []string {
+	features := strings.Fields(forms[s.Form].feature)
+	if s.Shape == "floats" {
+		features = append(features, "float-counts")
+	}
+	return features
+}
 
 func (s Set) spec() gen.Spec { return gen.Spec{Shape: s.Shape, Rows: s.Rows, Seed: s.Seed} }
 
 // Validate reports what, if anything, is wrong with s.
-func (s Set) Validate() error { return s.spec().Validate() }
+func (s Set) Validate() error {
+	if s.shape().Header != "" && !slices.Contains([]Form{Plain, Gzip, Zstd}, s.Form) {
+		return fmt.Errorf("shape %s is a CSV table, which has no form %s", s.Shape, s.Form)
+	}
+	return s.spec().Validate()
+}
 
 // Write stores s at path, as a file or a folder.
 func (s Set) Write(ctx context.Context, path string) error {
-	if s.Form == Files {
+	if s.Form == Files || s.Form == SortedFiles {
 		return s.writeFolder(ctx, path)
 	}
 	file, err := os.Create(path)
@@ -111,19 +135,46 @@ func (s Set) writeFolder(ctx context.Context, dir string) error {
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return err
 	}
-	for i := range int64(FileCount) {
+	files := int64(FileCount)
+	if s.Form == SortedFiles {
+		files = 100
+	}
+	for i := range files {
 		part := s.spec()
-		part.From = s.Rows * i / FileCount
-		part.Rows = s.Rows*(i+1)/FileCount - part.From
+		part.From = s.Rows * i / files
+		part.Rows = s.Rows*(i+1)/files - part.From
 		rows, err := part.Bytes()
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
+		}
+		if s.Form == SortedFiles {
+			rows = sortRows(rows)
 		}
 		if err := os.WriteFile(filepath.Join(dir, fmt.Sprintf("%04d.tsv", i)), rows, 0o666); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// sortRows orders generated rows by their number, with none of the engines' code.
+func sortRows(text []byte) []byte {
+	type row struct {
+		key  int64
+		line []byte
+	}
+	var rows []row
+	for line := range bytes.Lines(text) {
+		number := strings.TrimSuffix(string(line[bytes.LastIndexByte(line, '\t')+1:len(line)-1]), ".0")
+		key, _ := strconv.ParseInt(number, 10, 64) // gen wrote it
+		rows = append(rows, row{key, line})
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(a.key, b.key) })
+	sorted := make([]byte, 0, len(text))
+	for _, r := range rows {
+		sorted = append(sorted, r.line...)
+	}
+	return sorted
 }
 
 // A replacer writes to w with every byte old replaced.

@@ -23,7 +23,7 @@ const launcher = `exec 5<&0
 (read -r _ <&3 && exec "$@" 3<&-) <&5 4>&- 5<&- &
 echo $! >&4`
 
-func measure(ctx context.Context, model *exec.Cmd) (Usage, error) {
+func measure(ctx context.Context, model *exec.Cmd, cpus int) (Usage, error) {
 	held, release, err := os.Pipe()
 	if err != nil {
 		return Usage{}, err
@@ -44,9 +44,10 @@ func measure(ctx context.Context, model *exec.Cmd) (Usage, error) {
 	killTree := func() { killGroup(shell.Process) }
 	stopKilling := context.AfterFunc(ctx, killTree)
 	treePeak := watchTree(program.Pid)
+	pinErr := pin(program.Pid, cpus)
 
 	start := time.Now()
-	if _, err := release.WriteString("\n"); err != nil {
+	if _, err := release.WriteString("\n"); err != nil || pinErr != nil {
 		killTree()
 	}
 	state, err := program.Wait()
@@ -54,7 +55,7 @@ func measure(ctx context.Context, model *exec.Cmd) (Usage, error) {
 	killTree()
 	waitErr := shell.Wait()
 	usage := Usage{Wall: time.Since(start), PeakRSS: treePeak()}
-	if err != nil {
+	if err := cmp.Or(err, pinErr); err != nil {
 		return Usage{}, err
 	}
 
@@ -64,6 +65,21 @@ func measure(ctx context.Context, model *exec.Cmd) (Usage, error) {
 		waitErr = &exec.ExitError{ProcessState: state}
 	}
 	return usage, outcome(ctx, waitErr, stderr)
+}
+
+// pin keeps a process, and all that it starts, to the first n of its CPUs.
+func pin(pid, n int) error {
+	if n == 0 {
+		return nil
+	}
+	var set unix.CPUSet
+	if err := unix.SchedGetaffinity(pid, &set); err != nil {
+		return os.NewSyscallError("sched_getaffinity", err)
+	}
+	for cpu := 64*len(set) - 1; set.Count() > n; cpu-- {
+		set.Clear(cpu)
+	}
+	return os.NewSyscallError("sched_setaffinity", unix.SchedSetaffinity(pid, &set))
 }
 
 // reaping is held while this process takes in its descendants' orphans.

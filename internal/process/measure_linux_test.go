@@ -118,3 +118,15 @@ func TestMissingProgram(t *testing.T) {
 		t.Errorf("error %v, want exec.ErrNotFound", err)
 	}
 }
+
+func TestMeasureOn(t *testing.T) {
+	var stdout strings.Builder
+	cmd := exec.Command("nproc")
+	cmd.Stdout = &stdout
+	if _, err := MeasureOn(t.Context(), cmd, 1); err != nil || stdout.String() != "1\n" {
+		t.Errorf("nproc says %q, error %v", &stdout, err)
+	}
+	if _, err := MeasureOn(t.Context(), cmd, runtime.NumCPU()+1); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("with more CPUs than there are: %v", err)
+	}
+}

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-func measure(ctx context.Context, cmd *exec.Cmd) (Usage, error) {
+func measure(ctx context.Context, cmd *exec.Cmd, _ int) (Usage, error) {
 	start := time.Now()
 	err := Run(ctx, cmd)
 	wall, state := time.Since(start), cmd.ProcessState

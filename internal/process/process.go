@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -114,9 +115,16 @@ type Usage struct {
 
 // Measure is [Run], and also returns what the program cost, even if it failed.
 // It heeds only cmd's Path, Args, Env, Dir and three streams.
-func Measure(ctx context.Context, cmd *exec.Cmd) (Usage, error) {
+func Measure(ctx context.Context, cmd *exec.Cmd) (Usage, error) { return MeasureOn(ctx, cmd, 0) }
+
+// MeasureOn is [Measure] with the program kept to so many CPUs, unless that is
+// 0. Its error is [errors.ErrUnsupported] off Linux, and if there are fewer.
+func MeasureOn(ctx context.Context, cmd *exec.Cmd, cpus int) (Usage, error) {
 	if err := errors.Join(cmd.Err, ctx.Err()); err != nil {
 		return Usage{}, err
 	}
-	return measure(ctx, cmd)
+	if cpus > 0 && (runtime.GOOS != "linux" || cpus > runtime.NumCPU()) {
+		return Usage{}, errors.ErrUnsupported
+	}
+	return measure(ctx, cmd, cpus)
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/onesort/onesort/cli/internal/suite"
 	"github.com/onesort/onesort/internal/dataset"
 	"github.com/onesort/onesort/internal/gate"
-	"github.com/onesort/onesort/job"
 )
 
 // A Sampler is a [gate.Sampler] whose samples are whole runs of "onesort sort",
@@ -30,8 +29,8 @@ type Sampler struct {
 	fixtures map[string]*harness.Fixture
 }
 
-// New returns a Sampler for those cases of a suite that run an engine and that
-// the selection picks. The old and the new binary are at paths.
+// New returns a Sampler for those cases of a suite that the selection picks.
+// Each must run an engine. The old and the new binary are at paths.
 func New(paths [2]string, s suite.Suite, selection gate.Selection, cache dataset.Cache) (*Sampler, error) {
 	sampler := &Sampler{
 		cache: cache, costs: map[gate.Benchmark]time.Duration{},
@@ -48,17 +47,12 @@ func New(paths [2]string, s suite.Suite, selection gate.Selection, cache dataset
 		}
 	}
 	for _, entry := range s.Cases {
-		if b := (gate.Benchmark{Name: entry.ID().String()}); isEngine(entry.Program) && selection.Has(b) {
+		if b := (gate.Benchmark{Name: entry.ID().String()}); selection.Has(b) {
 			sampler.order = append(sampler.order, b)
 			sampler.cases[b] = entry
 		}
 	}
 	return sampler, nil
-}
-
-func isEngine(program string) bool {
-	_, err := job.EngineNamed(program)
-	return err == nil
 }
 
 // Survey implements [gate.Sampler].

@@ -118,7 +118,7 @@ func (r *runner) prepare(ctx context.Context, group []*trial) error {
 			r.run.Workloads = append(r.run.Workloads, results.Workload{
 				Name: name, Title: w.Title(), Headline: t.Headline,
 				Rows: f.Rows, Bytes: f.Input.Bytes, Fingerprint: f.Input.Fingerprint,
-				Memory: w.Options.Memory, Workers: w.Options.Workers,
+				Memory: w.Options.Memory, Workers: w.Options.Workers, CPUs: w.CPUs,
 			})
 		}
 		t.fixture = fixtures[name]

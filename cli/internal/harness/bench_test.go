@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"github.com/onesort/onesort/bench/results"
 	"github.com/onesort/onesort/cli/internal/suite"
 	"github.com/onesort/onesort/internal/dataset"
+	"github.com/onesort/onesort/internal/process"
 	"github.com/onesort/onesort/peers"
 )
 
@@ -140,26 +142,44 @@ func TestOrderIsSeededAndInterleaved(t *testing.T) {
 }
 
 func TestSlowProgramsGetFewerSamples(t *testing.T) {
-	for _, test := range []struct {
-		role           results.Role
-		budget, warmUp time.Duration
-		want           int
+	newTrial := func(role results.Role, warmUp time.Duration) *trial {
+		program := &Program{Program: results.Program{Role: role}}
+		if role == results.Peer {
+			program.outside = new(peers.Program)
+		}
+		return &trial{program: program, warmUp: Sample{Usage: process.Usage{Wall: warmUp}}, result: new(results.Case)}
+	}
+	const s = time.Second
+	for name, test := range map[string]struct {
+		role                  results.Role
+		budget, warmUp, rival time.Duration
+		samples, want         int
 	}{
-		{results.Peer, 0, time.Hour, 10},
-		{results.Peer, 8 * time.Second, time.Millisecond, 10},
-		{results.Peer, 8 * time.Second, 2 * time.Second, 4},
-		{results.Peer, 8 * time.Second, 7 * time.Second, 0},
-		{results.Own, 8 * time.Second, 40 * time.Second, fewestOwnSamples},
+		"no budget":             {results.Peer, 0, time.Hour, s, 0, MaxCount},
+		"time for many":         {results.Peer, 80 * s, 2 * s, s, 0, 40},
+		"time for a few":        {results.Peer, 8 * s, 2 * s, s, 0, 4},
+		"no time for two":       {results.Peer, 8 * s, 7 * s, s, 0, 0},
+		"the fastest peer":      {results.Peer, s, 7 * s, 9 * s, 0, 6},
+		"nearly the fastest":    {results.Peer, s, 11 * s, 10 * s, 0, 6},
+		"an engine":             {results.Own, s, 40 * s, s, 0, 6},
+		"a number from a suite": {results.Peer, s, 7 * s, s, 3, 3},
 	} {
-		trial := trial{Case: suite.Case{Budget: test.budget}, program: &Program{Program: results.Program{Role: test.role}}}
-		if got := trial.quota(test.warmUp, 10); got != test.want {
-			t.Errorf("%+v: got %d", test, got)
+		own := newTrial(test.role, test.warmUp)
+		own.Budget, own.Samples = test.budget, test.samples
+		if got := own.quota([]*trial{own, newTrial(results.Peer, test.rival), newTrial(results.Own, 1)}); got != test.want {
+			t.Errorf("%s: got %d, want %d", name, got, test.want)
 		}
 	}
-	plan := planOf(t, 5, peers.Program{Name: "slow", Command: stable})
-	plan.Suite.Cases[0].Budget = time.Nanosecond
-	if n := runPlan(t, plan).Cases[0].Samples(); n != 1 {
-		t.Errorf("a program far over budget has %d samples, want 1", n)
+}
+
+func TestWorkloadsReachTheProgram(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /dev/shm and CPU affinity")
+	}
+	plan := planOf(t, 1, peers.Program{Name: "looks", Command: `[ "$(nproc)$WORKERS" = 11 ] && [ "${OUT#/dev/shm/}" != "$OUT" ] && ` + stable})
+	plan.Suite.Cases[0].Workload.CPUs, plan.Suite.Cases[0].Workload.OutputTo = 1, "memory"
+	if run := runPlan(t, plan); run.Cases[0].Samples() != 1 || run.Workloads[0].CPUs != 1 {
+		t.Errorf("got %+v", run.Cases[0])
 	}
 }
 

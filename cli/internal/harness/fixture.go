@@ -18,7 +18,11 @@ import (
 	"github.com/onesort/onesort/internal/dataset"
 	"github.com/onesort/onesort/internal/process"
 	"github.com/onesort/onesort/job"
+	"github.com/onesort/onesort/job/storage"
 )
+
+// memoryFS is where Linux mounts a file system that lives in memory.
+const memoryFS = "/dev/shm"
 
 // A Fixture is a workload whose input is ready. It takes one sample at a time.
 type Fixture struct {
@@ -29,6 +33,7 @@ type Fixture struct {
 
 	cache  dataset.Cache
 	path   string
+	listed bool // path is a glob or a URL, which only onesort can read
 	proofs map[proof]bool
 }
 
@@ -56,21 +61,21 @@ func Prepare(ctx context.Context, cache dataset.Cache, w suite.Workload) (*Fixtu
 	if w.Input == "" {
 		f.path, f.Input, err = cache.Get(ctx, w.Data)
 	} else {
-		err = f.useFile(ctx)
+		err = f.useInput(ctx)
 	}
 	return f, err
 }
 
-func (f *Fixture) useFile(ctx context.Context) (err error) {
-	if f.path, err = filepath.Abs(f.Workload.Input); err != nil {
-		return err
-	}
+func (f *Fixture) useInput(ctx context.Context) (err error) {
+	f.path = f.Workload.Input
 	if info, err := os.Stat(f.path); err != nil {
-		return err
+		f.listed = true
 	} else if !info.IsDir() && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s cannot be read again and again: name a file or a folder", f.Workload.Input)
+		return fmt.Errorf("%s cannot be read again and again: name a file or a folder", f.path)
+	} else if f.path, err = filepath.Abs(f.path); err != nil {
+		return err
 	}
-	if f.Input, err = dataset.Read(ctx, f.path); err != nil {
+	if f.Input, err = f.readInput(ctx); err != nil {
 		return err
 	}
 	input, err := f.Workload.Job(f.path, "").Open(ctx)
@@ -84,6 +89,32 @@ func (f *Fixture) useFile(ctx context.Context) (err error) {
 	})
 }
 
+// readInput reads all of the input, which leaves the caches alike for every program.
+func (f *Fixture) readInput(ctx context.Context) (dataset.Content, error) {
+	if !f.listed {
+		return dataset.Read(ctx, f.path)
+	}
+	files, err := f.Workload.Options.Storage.Find(ctx, []string{f.path}, storage.ListOptions{Stdin: strings.NewReader("")})
+	if err != nil {
+		return dataset.Content{}, err
+	}
+	defer files.Close()
+	if files.Stored < 0 {
+		return dataset.Content{}, fmt.Errorf("%s cannot be read again and again: name a file or a folder", f.path)
+	}
+	var digest dataset.Digest
+	for i := range files.Len() {
+		text, err := files.At(i).Open(ctx)
+		if err != nil {
+			return dataset.Content{}, err
+		}
+		if err := errors.Join(digest.Add(ctx, filepath.Base(files.At(i).Name), text), text.Close()); err != nil {
+			return dataset.Content{}, err
+		}
+	}
+	return dataset.Content{Bytes: files.Stored, Fingerprint: digest.Content().Fingerprint}, nil
+}
+
 // Sample runs p once, as a fresh process, and verifies its output. If p is to
 // blame for the error, that is a [*Fault].
 func (f *Fixture) Sample(ctx context.Context, p *Program) (Sample, error) {
@@ -92,7 +123,17 @@ func (f *Fixture) Sample(ctx context.Context, p *Program) (Sample, error) {
 		return Sample{}, err
 	}
 	defer f.discard(scratch)
-	j := f.Workload.Job(f.path, filepath.Join(scratch, "sorted"))
+	outputs := scratch
+	if f.Workload.OutputTo == "memory" {
+		if outputs, err = os.MkdirTemp(memoryFS, "onesort-bench-"); err != nil {
+			return Sample{}, fmt.Errorf("no memory file system: %w", err)
+		}
+		defer os.RemoveAll(outputs)
+	}
+	j := f.Workload.Job(f.path, filepath.Join(outputs, "sorted"))
+	if p.outside != nil {
+		j.Workers = cmp.Or(j.Workers, f.Workload.CPUs)
+	}
 	j.Spill.Dir = cmp.Or(j.Spill.Dir, scratch)
 	if p.before != nil {
 		if _, err := f.run(ctx, p.before, j); err != nil {
@@ -100,8 +141,7 @@ func (f *Fixture) Sample(ctx context.Context, p *Program) (Sample, error) {
 		}
 	}
 
-	// Reading the input leaves the page cache alike for every program.
-	if now, err := dataset.Read(ctx, f.path); err != nil {
+	if now, err := f.readInput(ctx); err != nil {
 		return Sample{}, err
 	} else if now != f.Input {
 		return Sample{}, fmt.Errorf("%s changed while it was being measured", f.path)
@@ -125,8 +165,11 @@ func (f *Fixture) discard(scratch string) {
 
 // run is the timed part: the process, and then syncing its output.
 func (f *Fixture) run(ctx context.Context, p *Program, j job.Job) (Sample, error) {
+	if f.listed && (p.outside != nil || p.writes != sortedRows || f.Workload.PipeIn()) {
+		return Sample{}, &Fault{results.Unsupported, "it cannot be given a glob or a URL"}
+	}
 	piped := withPipes(j, f.Workload)
-	if lacks := p.lacks(piped, f.Workload.Data.Form); len(lacks) > 0 {
+	if lacks := p.lacks(piped, f.Workload); len(lacks) > 0 {
 		return Sample{}, &Fault{results.Unsupported, fmt.Sprint("it lacks the features ", lacks)}
 	}
 	cmd, err := p.command(piped)
@@ -147,7 +190,7 @@ func (f *Fixture) run(ctx context.Context, p *Program, j job.Job) (Sample, error
 		limited, cancel = context.WithTimeout(ctx, f.Timeout)
 		defer cancel()
 	}
-	usage, err := process.Measure(limited, cmd)
+	usage, err := process.MeasureOn(limited, cmd, f.Workload.CPUs)
 	if err != nil {
 		return Sample{}, f.blame(ctx, p, err, string(stderr))
 	}
@@ -171,10 +214,14 @@ func (f *Fixture) blame(ctx context.Context, p *Program, err error, stderr strin
 		return ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
 		return &Fault{results.TimedOut, fmt.Sprint("no result within ", f.Timeout)}
+	case errors.Is(err, errors.ErrUnsupported):
+		return &Fault{results.Unsupported, "this machine cannot keep it to that many CPUs"}
 	case !exited:
 		return err
 	case p.outside == nil && strings.Contains(stderr, engines.ErrMemory.Error()):
 		return &Fault{results.Unsupported, "the input does not fit in its memory"}
+	case p.outside == nil && strings.Contains(stderr, `"`+p.Name+`" for "--engine"`):
+		return &Fault{results.Unsupported, "the binary has no such engine"}
 	}
 	detail := strings.TrimSuffix(fmt.Sprintf("%v: %s", err, strings.Join(strings.Fields(stderr[max(len(stderr)-1000, 0):]), " ")), ": ")
 	return &Fault{results.Failed, f.withoutPaths(detail)}
@@ -182,7 +229,7 @@ func (f *Fixture) blame(ctx context.Context, p *Program, err error, stderr strin
 
 // withoutPaths keeps this machine's folders out of results, which get published.
 func (f *Fixture) withoutPaths(text string) string {
-	ownDir := regexp.MustCompile(regexp.QuoteMeta(f.cache.Dir) + `[/\\][^/\\]+[/\\]`)
+	ownDir := regexp.MustCompile(`(` + regexp.QuoteMeta(f.cache.Dir) + `|` + memoryFS + `)[/\\][^/\\]+[/\\]`)
 	return strings.ReplaceAll(ownDir.ReplaceAllString(text, ""), f.path, filepath.Base(f.path))
 }
 

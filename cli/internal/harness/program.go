@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/onesort/onesort/bench/results"
 	"github.com/onesort/onesort/cli/internal/suite"
@@ -70,6 +71,10 @@ func Builtin(binary string, engines []string) Programs {
 			return exec.Command(binary, append([]string{"check", "--ties=any", j.Inputs[0], output(j)}, j.Args(job.Result, job.Resource)...)...), nil
 		},
 	})
+	all.add(&Program{
+		Program: results.Program{Name: "version", Role: results.Yardstick, Version: "onesort --version, which only starts"},
+		command: func(job.Job) (*exec.Cmd, error) { return exec.Command(binary, "--version"), nil }, writes: nothing,
+	})
 
 	baseline := func(outside peers.Program, writes outputKind) {
 		p := all.AddOutside(outside)
@@ -80,8 +85,8 @@ func Builtin(binary string, engines []string) Programs {
 	}
 	// The peer gnu-sort also starts awk to swap the columns, which matters on a small file.
 	bare, _ := peers.Named("gnu-sort")
-	bare.Name, bare.Features = "bare-sort", []peers.Feature{peers.Int64}
-	bare.Command = `LC_ALL=C exec "$PEER/bin/sort" -s -n -t '` + "\t" + `' -k 2,2 -o "$OUT" "$IN"`
+	bare.Name, bare.Pipeline, bare.Features = "bare-sort", "", []peers.Feature{peers.Int64}
+	bare.Command = `LC_ALL=C exec "$PROGRAM" -s -n -t '` + "\t" + `' -k 2,2 -o "$OUT" "$IN"`
 	baseline(bare, sameSize)
 
 	for _, p := range peers.Shipped() {
@@ -94,7 +99,7 @@ func Builtin(binary string, engines []string) Programs {
 func (all Programs) AddOutside(p peers.Program) *Program {
 	p = p.Fastest()
 	return all.add(&Program{
-		Program: results.Program{Name: p.Name, Role: results.Peer, AnyTies: p.Ties == peers.AnyTies},
+		Program: results.Program{Name: p.Name, Role: results.Peer, AnyTies: p.Ties == peers.AnyTies, Pipeline: p.Pipeline},
 		command: p.Cmd, outside: &p,
 	})
 }
@@ -120,13 +125,16 @@ func (p *Program) Identify(ctx context.Context) (err error) {
 
 // lacks returns the features that p would need for j. A program that declares
 // none is tried on everything, as its output is verified anyway.
-func (p *Program) lacks(j job.Job, form dataset.Form) []peers.Feature {
+func (p *Program) lacks(j job.Job, w suite.Workload) []peers.Feature {
 	if p.outside == nil || len(p.outside.Features) == 0 {
 		return nil
 	}
 	needs := peers.Needs(j)
-	if feature := form.Feature(); feature != "" {
+	for _, feature := range w.Data.Features() {
 		needs = append(needs, peers.Feature(feature))
+	}
+	if strings.HasSuffix(j.Inputs[0], ".csv") && w.Data.Form != dataset.Comma {
+		needs = append(needs, peers.Tables)
 	}
 	return p.outside.Lacks(needs...)
 }

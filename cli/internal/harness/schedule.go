@@ -5,14 +5,18 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/onesort/onesort/bench/results"
 	"github.com/onesort/onesort/cli/internal/suite"
 )
 
-// fewestOwnSamples is what onesort's engines get, however small the budget.
-const fewestOwnSamples = 3
+const (
+	// fewestSamples is the least that gives a median its 95% interval. Whatever
+	// the budget, onesort's engines get so many, and so does a peer that they
+	// are compared with: the fastest, and any that is nearly as fast.
+	fewestSamples = 6
+	nearlyAsFast  = 1.15
+)
 
 // A trial is one case while it is being measured.
 type trial struct {
@@ -20,21 +24,25 @@ type trial struct {
 	program *Program
 	fixture *Fixture
 	result  *results.Case
-	rounds  []int // in which it is sampled; round 0 is the warm-up
+	warmUp  Sample
+	rounds  []int // in which it is sampled
 }
 
 // interleave has the trials take turns, in a new random order each round, so
-// that a slow spell of the machine falls on all alike.
+// that a slow spell of the machine falls on all alike. Round 0 is the warm-up.
 func (r *runner) interleave(ctx context.Context, trials []*trial) error {
 	for round := range r.Count + 1 {
 		for _, i := range r.random.Perm(len(trials)) {
 			t := trials[i]
-			if t.result.Failure == "" && (round == 0 || slices.Contains(t.rounds, round)) {
+			if t.result.Failure == "" && (round == 0 || slices.Contains(t.rounds, round-1)) {
 				if err := r.take(ctx, t, round); err != nil {
 					return err
 				}
 			}
 			r.steps++
+		}
+		if round == 0 {
+			r.schedule(trials)
 		}
 	}
 	return nil
@@ -43,38 +51,49 @@ func (r *runner) interleave(ctx context.Context, trials []*trial) error {
 func (r *runner) take(ctx context.Context, t *trial, round int) error {
 	r.report(t.program.Name + " on " + t.Workload.Title())
 	sample, err := t.fixture.Sample(ctx, t.program)
-	if fault, ok := errors.AsType[*Fault](err); ok {
+	switch fault, isFault := errors.AsType[*Fault](err); {
+	case isFault:
 		t.result.Fail(fault.Failure, fault.Detail)
-		return nil
-	}
-	if err != nil {
+	case err != nil:
 		return err
-	}
-	if round == 0 {
-		for _, i := range r.random.Perm(r.Count)[:t.quota(sample.Wall, r.Count)] {
-			t.rounds = append(t.rounds, i+1)
-		}
-	}
-	if round > 0 || len(t.rounds) == 0 {
+	case round == 0:
+		t.warmUp = sample
+	default:
 		t.record(sample)
 	}
 	return nil
 }
 
-// quota returns how many samples follow a warm-up that took so long. It is 0
-// for a peer with no time for two, whose warm-up then has to be its sample.
-func (t *trial) quota(warmUp time.Duration, count int) int {
+// schedule spreads each trial's samples over the rounds.
+func (r *runner) schedule(trials []*trial) {
+	for _, t := range trials {
+		if t.rounds = r.random.Perm(r.Count)[:min(t.quota(trials), r.Count)]; len(t.rounds) == 0 && t.result.Failure == "" {
+			t.record(t.warmUp)
+		}
+	}
+}
+
+// quota returns the most samples to follow the warm-up. It is 0 for a slow peer
+// with no time for two, whose warm-up then has to be its sample.
+func (t *trial) quota(all []*trial) int {
+	if t.Samples > 0 && t.program.outside != nil {
+		return t.Samples
+	}
 	if t.Budget == 0 {
-		return count
+		return MaxCount
 	}
-	fit := int(math.Round(float64(t.Budget) / float64(max(warmUp, 1))))
-	if t.program.Role == results.Own {
-		fit = max(fit, fewestOwnSamples)
-	}
-	if fit < 2 {
+	fit := int(min(math.Round(float64(t.Budget)/float64(max(t.warmUp.Wall, 1))), MaxCount))
+	outrun := t.program.Role == results.Peer && slices.ContainsFunc(all, func(other *trial) bool {
+		return other.fixture == t.fixture && other.program.Role == results.Peer && other.result.Failure == "" &&
+			nearlyAsFast*other.warmUp.Wall.Seconds() < t.warmUp.Wall.Seconds()
+	})
+	switch {
+	case !outrun:
+		return max(fit, fewestSamples)
+	case fit < 2:
 		return 0
 	}
-	return min(fit, count)
+	return fit
 }
 
 func (t *trial) record(s Sample) {

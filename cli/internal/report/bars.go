@@ -6,74 +6,57 @@ import (
 	"github.com/onesort/onesort/bench/results"
 )
 
-const headlineChart = "headline"
-
 // The layout of a bar chart, which has a panel for each workload, two abreast.
 const (
-	panelWidth = 440
 	panelHead  = 34
-	labelWidth = 140
+	labelWidth = 138
 	barLength  = 170
 	barPitch   = 22
 	barHeight  = 14
 )
 
-// A bar's value, and the ends of its interval, are in any one unit.
-type bar struct {
-	results.Summary
-	caption string
+// A barKind is the one quantity that a chart's bars and labels show.
+type barKind struct {
+	name, title, subtitle, unit string
+	format                      func(float64) string
 }
 
-func speedChart(run *results.Run) chart {
-	subtitle := "Longer is faster. Labels give the median time and peak memory. " + describeMachine(run.Machine)
-	c := newChart(headlineChart, "Sorting speed", subtitle, 2*panelWidth+margin)
-	c.addPanels(run, func(sorted *results.Case) (bar, bool) {
-		took, ok := sorted.Summary(results.Time)
-		caption := Seconds(took.Median)
-		if peak := median(sorted, results.PeakRSS, formatBytes); peak != "" {
-			caption += " · " + peak
-		}
-		return bar{results.Summary{Median: 1 / took.Median, Low: 1 / took.High, High: 1 / took.Low}, caption}, ok && took.Low > 0
-	})
-	return c
-}
+var (
+	timeBars   = barKind{"headline", "Time to sort", "Shorter is faster. Medians, with their intervals.", results.Time, Seconds}
+	memoryBars = barKind{"memory", "Peak memory", "Shorter is leaner. Resident memory of all its processes.", results.PeakRSS, formatBytes}
+)
 
-func memoryChart(run *results.Run) chart {
-	c := newChart("memory", "Peak memory", "Shorter is leaner. Resident memory of the whole process tree.", 2*panelWidth+margin)
-	c.addPanels(run, func(sorted *results.Case) (bar, bool) {
-		peak, ok := sorted.Summary(results.PeakRSS)
-		return bar{peak, formatBytes(peak.Median)}, ok && peak.High > 0
-	})
-	return c
-}
-
-func (c *chart) addPanels(run *results.Run, barOf func(*results.Case) (bar, bool)) {
-	top := 62.0
-	for pair := range slices.Chunk(headlines(run), 2) {
+// chart draws the workloads, or nothing if they have no samples in k's unit.
+func (k barKind) chart(run *results.Run, workloads ...results.Workload) []chart {
+	c := newChart(k.name, k.title, k.subtitle, narrowWidth*float64(min(len(workloads), 2)))
+	top := 54.0
+	for pair := range slices.Chunk(workloads, 2) {
 		bottom := top
 		for i, w := range pair {
-			bottom = max(bottom, c.addPanel(point{margin + float64(i)*panelWidth, top}, run, w, barOf))
+			bottom = max(bottom, k.addPanel(&c, point{margin + float64(i)*narrowWidth, top}, run, w))
 		}
 		top = bottom + 6
 	}
-	c.Height = top + 8
+	if c.Height = top + 8; len(c.Bars) == 0 {
+		return nil
+	}
+	return []chart{c}
 }
 
 // addPanel draws one workload's sorters, and returns where the panel ends.
-func (c *chart) addPanel(at point, run *results.Run, w results.Workload, barOf func(*results.Case) (bar, bool)) float64 {
+func (k barKind) addPanel(c *chart, at point, run *results.Run, w results.Workload) float64 {
 	cases := slices.DeleteFunc(fastestFirst(run, w), func(c *results.Case) bool {
 		program := run.Program(c.Program)
 		return program.Role == results.Yardstick || (w.Headline && !program.Headline)
 	})
 	var longest float64
 	for _, sorted := range cases {
-		if b, ok := barOf(sorted); ok {
-			longest = max(longest, b.High)
-		}
+		s, _ := sorted.Summary(k.unit)
+		longest = max(longest, s.High)
 	}
 	length := func(value float64) float64 { return max(value/longest*barLength, 1) }
 
-	c.text("heading", at.X, at.Y+22, shorten(w.Title, 56))
+	c.text("heading", at.X, at.Y+22, shorten(w.Title, 54))
 	left, y := at.X+labelWidth, at.Y+panelHead
 	for _, sorted := range cases {
 		program := run.Program(sorted.Program)
@@ -82,11 +65,11 @@ func (c *chart) addPanel(at point, run *results.Run, w results.Workload, barOf f
 			class, name = "own", "onesort "+name
 		}
 		middle := y + barHeight/2
-		c.text("end middle "+class, left-8, middle, shorten(name, 21))
-		if b, ok := barOf(sorted); ok {
-			c.Bars = append(c.Bars, box{class, left, y, length(b.Median), barHeight})
-			c.line("whisker", point{left + length(b.Low), middle}, point{left + length(b.High), middle})
-			c.text("middle", left+length(b.High)+6, middle, b.caption)
+		c.text("end middle "+class, left-8, middle, shorten(name, 22))
+		if s, ok := sorted.Summary(k.unit); ok && longest > 0 {
+			c.Bars = append(c.Bars, box{class, left, y, length(s.Median), barHeight})
+			c.line("whisker", point{left + length(s.Low), middle}, point{left + length(s.High), middle})
+			c.text("middle", left+length(s.High)+6, middle, k.format(s.Median))
 		} else {
 			c.text("middle muted", left, middle, string(sorted.Failure))
 		}

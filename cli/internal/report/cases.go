@@ -30,9 +30,10 @@ func headlineSection(run *results.Run) section {
 		Notes:  scaleNote(run),
 		Tables: []*table.Table{caseTable(run, headlines(run))},
 	}
-	for _, c := range []chart{speedChart(run), memoryChart(run)} {
-		if len(c.Bars) > 0 {
-			s.Charts = append(s.Charts, c)
+	for _, kind := range []barKind{timeBars, memoryBars} {
+		s.Charts = append(s.Charts, kind.chart(run, headlines(run)...)...)
+		for _, w := range headlines(run) {
+			s.Panels = append(s.Panels, kind.chart(run, w)...)
 		}
 	}
 	return s
@@ -69,10 +70,14 @@ func fastestFirst(run *results.Run, w results.Workload) []*results.Case {
 }
 
 func label(p results.Program) string {
-	if p.AnyTies {
-		return p.Name + " (any ties)"
+	name := p.Name
+	if p.Pipeline != "" {
+		name += " (" + p.Pipeline + ")"
 	}
-	return p.Name
+	if p.AnyTies {
+		name += " (any ties)"
+	}
+	return name
 }
 
 func caseTable(run *results.Run, workloads []results.Workload) *table.Table {
@@ -103,6 +108,9 @@ func figures(w results.Workload, c, fastest *results.Case) []string {
 		return nil
 	}
 	relative := median(fastest, results.Time, func(best float64) string { return formatTimes(took.Median / best) })
+	if c != fastest && relative != "" && !differ(c, fastest, results.Time) {
+		relative = "≈" + relative
+	}
 	return []string{
 		Seconds(took.Median), interval(took), fmt.Sprint(c.Samples()), relative,
 		median(c, results.RowRate, formatCount),

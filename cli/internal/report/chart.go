@@ -1,6 +1,12 @@
 package report
 
-import "io"
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/onesort/onesort/bench/results"
+)
 
 // A chart is shapes at their places, ready for the SVG template. Charts are
 // drawn here because a plotting library loads its fonts when the program
@@ -40,12 +46,17 @@ type (
 	}
 )
 
-const margin = 20
+const (
+	margin = 20
+
+	// narrowWidth can be read on a phone, and fits twice on a page.
+	narrowWidth = 400
+)
 
 func newChart(name, title, subtitle string, width float64) chart {
 	c := chart{Name: name, Title: title, Width: width}
 	c.text("title", margin, 30, title)
-	c.text("muted", margin, 49, shorten(subtitle, int(width/6.6)))
+	c.text("muted", margin, 49, shorten(subtitle, int(width/6.4)))
 	return c
 }
 
@@ -55,6 +66,18 @@ func (c *chart) text(class string, x, y float64, s string) {
 
 func (c *chart) line(class string, points ...point) {
 	c.Lines = append(c.Lines, line{class, points})
+}
+
+// colour returns the class of a program, which is the same in every chart of a run.
+func colour(run *results.Run, program string) string {
+	const colours = 12 // that the style sheet has
+	i := slices.IndexFunc(run.Programs, func(p results.Program) bool { return p.Name == program })
+	// The engines come first, so that they get the most distinct ones.
+	own := slices.DeleteFunc(slices.Clone(run.Programs), func(p results.Program) bool { return p.Role != results.Own })
+	if n := slices.Index(own, run.Program(program)); n >= 0 {
+		return fmt.Sprint("s", n%colours)
+	}
+	return fmt.Sprint("s", (len(own)+i)%colours)
 }
 
 func (c chart) fileName() string { return c.Name + ".svg" }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/onesort/onesort/bench/results"
 )
@@ -41,12 +40,21 @@ func formatBytes(x float64) string   { return scaled(x, 1024, " B", " KiB", " Mi
 func formatCount(x float64) string   { return scaled(x, 1000, "", "k", "M", "G") }
 func formatTimes(x float64) string   { return digits(x) + "×" }
 func formatPercent(x float64) string { return digits(100*x) + "%" }
-func formatDate(t time.Time) string  { return t.UTC().Format("2006-01-02 15:04 UTC") }
+func formatChange(x float64) string  { return fmt.Sprintf("%+.1f%%", 100*x) }
+
+const dateAndTime = "2006-01-02 15:04 UTC"
+
+func formatDate(t time.Time, layout string) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(layout)
+}
 
 // round drops the zeros that make a chosen figure, such as a bound or a tick
 // on an axis, look like a measured one.
 func round(figure string) string {
-	end := strings.IndexFunc(figure+" ", func(r rune) bool { return r != '.' && !unicode.IsDigit(r) })
+	end := strings.IndexFunc(figure+" ", func(r rune) bool { return !strings.ContainsRune("+-.0123456789", r) })
 	number, unit := figure[:end], figure[end:]
 	if strings.Contains(number, ".") {
 		number = strings.TrimSuffix(strings.TrimRight(number, "0"), ".")

@@ -16,18 +16,19 @@ func describeMachine(m results.Machine) string {
 }
 
 func samplesNote(run *results.Run) string {
-	return fmt.Sprintf("Figures are medians of up to %d samples; slow programs get fewer. "+
-		"An interval holds the true median with %.0f%% confidence, or, under six samples, is their range.",
+	return fmt.Sprintf("Figures are medians of up to %d samples. "+
+		"An interval holds the true median with %.0f%% confidence, or, under six samples, is their range. "+
+		"≈ marks a time that benchstat cannot tell from the fastest.",
 		run.Count, 100*results.Confidence)
 }
 
 func methodSection(run *results.Run) section {
 	facts := table.New("Run", "")
 	facts.Add("Machine", describeMachine(run.Machine))
-	if run.Date.IsZero() { // the file is another tool's, and says no more
+	if run.Count == 0 { // the file is another tool's, and says no more
 		return section{Title: "Method", Tables: []*table.Table{facts}}
 	}
-	facts.Add("Date", formatDate(run.Date))
+	facts.Add("Date", formatDate(run.Date, dateAndTime))
 	facts.Add("Command", run.Command)
 	facts.Add("onesort", run.Version+", built with "+run.Machine.Go)
 	versions := table.New("Program", "Version, or what it does")
@@ -40,12 +41,13 @@ func methodSection(run *results.Run) section {
 		Title: "Method",
 		Notes: []string{
 			"Each sample is a fresh process, timed from its start until its output is synced to disk. " +
+				"With \"output in memory\", the output goes to a memory file system, so that no disk is timed. " +
 				"Its input is in the page cache, and the earlier output is gone. " +
 				"The programs on a data set take turns in random order, after one warm-up each. " +
-				"A peer too slow for two samples has that first run as its only one.",
+				"A peer that is clearly slower than another peer may get fewer samples, or have that first run as its only one.",
 			"Every output is verified, outside the timed part, and a wrong one gets no time. " +
 				"A program marked \"any ties\" may put equal keys in any order; all others keep input order. " +
-				"Peak RSS covers a program's whole process tree.",
+				"Peak RSS covers a program's whole process tree, and a peer that is a pipeline is timed whole.",
 			samplesNote(run),
 		},
 		Tables: []*table.Table{facts, versions},

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -10,56 +11,64 @@ import (
 
 // The layout of a line chart, which has its legend on the right.
 const (
-	plotWidth   = 444
-	plotHeight  = 290
-	plotLeft    = 72
-	plotRight   = 330
+	plotHeight  = 296
+	plotLeft    = 66
+	plotRight   = 296
 	plotTop     = 70
-	plotBottom  = 256
+	plotBottom  = 252
 	legendPitch = 18
-	mostXTicks  = 7
-	colours     = 12 // that the style sheet has
 )
 
 // A plot follows each program through a series of steps.
 type plot struct {
-	subtitle   string
-	steps      []step // in rising order
-	logX, logY bool
+	subtitle string
+	steps    []step // in rising order
+	logX     bool
+	scale    scale
 }
+
+// A scale says how the y axis shows a value.
+type scale uint8
+
+const (
+	linearScale scale = iota
+	logScale
+	changeScale // relative to the first value of its curve
+)
 
 // A step is one workload of one run, at its place on the x axis.
 type step struct {
-	label    string
-	x        float64
-	run      *results.Run
-	workload results.Workload
+	label, secondLabel string
+	x                  float64
+	run                *results.Run
+	workload           results.Workload
 }
 
 // A curve is one program's medians, at two or more steps.
 type curve struct {
-	class  string // the same for a program in every chart
-	name   string
-	points []point
+	class, name string
+	points      []point
+	tips        []string
 }
 
-func (p plot) curves(unit string) []curve {
-	var curves []curve
-	sorters := slices.DeleteFunc(slices.Clone(p.steps[len(p.steps)-1].run.Programs), func(p results.Program) bool {
-		return p.Role == results.Yardstick
-	})
-	for i, program := range sorters {
-		c := curve{class: fmt.Sprint("curve s", i%colours), name: program.Name}
+func (p plot) curves(unit string, format func(float64) string) (curves []curve) {
+	last := p.steps[len(p.steps)-1].run
+	for _, program := range last.Programs {
+		c := curve{class: "curve " + colour(last, program.Name), name: program.Name}
 		if program.Role == results.Peer {
 			c.class += " dashed"
 		}
+		var first float64
 		for _, s := range p.steps {
-			summary, ok := s.run.Case(results.ID{Workload: s.workload.Name, Program: program.Name}).Summary(unit)
-			if ok && summary.Median > 0 {
-				c.points = append(c.points, point{s.x, summary.Median})
+			summary, _ := s.run.Case(results.ID{Workload: s.workload.Name, Program: program.Name}).Summary(unit)
+			if y := summary.Median; y > 0 {
+				if first = cmp.Or(first, y); p.scale == changeScale {
+					y = y/first - 1
+				}
+				c.points, c.tips = append(c.points, point{s.x, y}), append(c.tips, fmt.Sprintf("%s at %s: %s", program.Name, s.label, format(summary.Median)))
 			}
 		}
-		if len(c.points) > 1 {
+		if len(c.points) > 1 && program.Role != results.Yardstick {
 			curves = append(curves, c)
 		}
 	}
@@ -68,7 +77,11 @@ func (p plot) curves(unit string) []curve {
 
 // chart draws the medians in one unit, or nothing if they make no curve.
 func (p plot) chart(name, title, unit string) []chart {
-	curves := p.curves(unit)
+	format, tickUnit := Seconds, 1.0
+	if unit == results.PeakRSS {
+		format, tickUnit = formatBytes, 1<<20
+	}
+	curves := p.curves(unit, format)
 	if len(curves) == 0 {
 		return nil
 	}
@@ -78,34 +91,41 @@ func (p plot) chart(name, title, unit string) []chart {
 			values = append(values, at.Y)
 		}
 	}
-	format, tickUnit := Seconds, 1.0
-	if unit == results.PeakRSS {
-		format, tickUnit = formatBytes, 1<<20
+	if p.scale == changeScale {
+		format = formatChange
+		values = append(values, -0.02, 0.05) // so that noise looks small, and 4% does not
 	}
-	ticks := yTicks(slices.Min(values), slices.Max(values), tickUnit, p.logY)
-	x := axis{p.steps[0].x, p.steps[len(p.steps)-1].x, plotLeft + 12, plotRight - 12, p.logX}
-	y := axis{ticks[0], ticks[len(ticks)-1], plotBottom, plotTop, p.logY}
+	ticks := yTicks(slices.Min(values), slices.Max(values), tickUnit, p.scale == logScale)
+	x := axis{p.steps[0].x, p.steps[len(p.steps)-1].x, plotLeft + 14, plotRight - 14, p.logX}
+	y := axis{ticks[0], ticks[len(ticks)-1], plotBottom, plotTop, p.scale == logScale}
 
-	c := newChart(name, title, p.subtitle, plotWidth)
+	c := newChart(name, title, p.subtitle, narrowWidth)
 	c.Height = max(plotHeight, plotTop+legendPitch*float64(len(curves)))
 	for _, tick := range ticks {
 		c.line("grid", point{plotLeft, y.place(tick)}, point{plotRight, y.place(tick)})
 		c.text("end middle muted", plotLeft-6, y.place(tick), round(format(tick)))
 	}
-	for steps := range slices.Chunk(p.steps, 1+(len(p.steps)-1)/mostXTicks) {
-		c.text("centre muted", x.place(steps[0].x), plotBottom+18, shorten(steps[0].label, 8))
+	// From the latest step back, label those that have room.
+	next := math.Inf(1)
+	for _, s := range slices.Backward(p.steps) {
+		label := shorten(s.label, 10)
+		if half := 3 * float64(max(len(label), len(s.secondLabel))+1); x.place(s.x)+half <= next {
+			c.text("centre small", x.place(s.x), plotBottom+17, label)
+			c.text("centre small muted", x.place(s.x), plotBottom+31, s.secondLabel)
+			next = x.place(s.x) - half
+		}
 	}
 	for i, curve := range curves {
 		var placed []point
-		for _, at := range curve.points {
+		for n, at := range curve.points {
 			placed = append(placed, point{x.place(at.X), y.place(at.Y)})
-			c.Dots = append(c.Dots, dot{curve.class, placed[len(placed)-1], curve.name + ": " + format(at.Y)})
+			c.Dots = append(c.Dots, dot{curve.class, placed[n], curve.tips[n]})
 		}
 		c.line(curve.class, placed...)
 
 		legend := plotTop + legendPitch*float64(i)
-		c.line(curve.class, point{plotRight + 12, legend}, point{plotRight + 28, legend})
-		c.text("middle", plotRight+33, legend, shorten(curve.name, 11))
+		c.line(curve.class, point{plotRight + 8, legend}, point{plotRight + 22, legend})
+		c.text("middle", plotRight+27, legend, shorten(curve.name, 10))
 	}
 	return []chart{c}
 }
@@ -125,22 +145,22 @@ func (a axis) place(value float64) float64 {
 }
 
 // yTicks returns two or more round multiples of unit that span low to high:
-// powers of ten, or even steps from zero.
-func yTicks(low, high, unit float64, log bool) []float64 {
+// powers of ten, or even steps that include zero.
+func yTicks(low, high, unit float64, log bool) (ticks []float64) {
 	powerBelow := func(x float64) float64 { return unit * math.Pow(10, math.Floor(math.Log10(x/unit))) }
-	ticks := []float64{0}
-	pitch := powerBelow(high)
-	if high < 3*pitch {
+	span := high - min(low, 0)
+	pitch := powerBelow(span)
+	if span < 3*pitch {
 		pitch /= 2
-	} else if high > 6*pitch {
+	} else if span > 6*pitch {
 		pitch *= 2
 	}
-	next := func(tick float64) float64 { return tick + pitch }
-	if log {
-		ticks[0], next = powerBelow(low), func(tick float64) float64 { return tick * 10 }
-	}
-	for len(ticks) < 2 || ticks[len(ticks)-1] < high {
-		ticks = append(ticks, next(ticks[len(ticks)-1]))
+	for n := 0.0; len(ticks) < 2 || ticks[len(ticks)-1] < high; n++ {
+		if log {
+			ticks = append(ticks, powerBelow(low)*math.Pow(10, n))
+		} else {
+			ticks = append(ticks, (math.Floor(min(low, 0)/pitch)+n)*pitch)
+		}
 	}
 	return ticks
 }

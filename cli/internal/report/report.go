@@ -8,6 +8,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +32,7 @@ type section struct {
 	Title  string
 	Notes  []string
 	Charts []chart
+	Panels []chart        // if not nil, the page shows these narrow parts of Charts, which a phone can read
 	Tables []*table.Table // those without rows are left out
 }
 
@@ -46,6 +48,7 @@ func Load(paths []string, conformancePath string) (*Report, error) {
 		if run.Interrupted {
 			return nil, fmt.Errorf("%s is not a whole run: it was interrupted, or lines are missing", path)
 		}
+		run.Version = cmp.Or(run.Version, filepath.Base(path))
 		runs = append(runs, run)
 	}
 	if conformancePath == "" {
@@ -67,11 +70,14 @@ func Load(paths []string, conformancePath string) (*Report, error) {
 // several, and with a table of conformance unless that is nil.
 func New(runs []*results.Run, conformed *conformance.Report) *Report {
 	runs = slices.Clone(runs)
-	slices.SortStableFunc(runs, func(a, b *results.Run) int { return a.Date.Compare(b.Date) })
+	if !slices.ContainsFunc(runs, func(r *results.Run) bool { return r.Date.IsZero() }) {
+		slices.SortStableFunc(runs, func(a, b *results.Run) int { return a.Date.Compare(b.Date) })
+	}
 	run := runs[len(runs)-1]
 
 	var r Report
 	for _, s := range []section{
+		winnerSection(run),
 		headlineSection(run),
 		failureSection(run),
 		targetSection(run),
@@ -89,10 +95,10 @@ func New(runs []*results.Run, conformed *conformance.Report) *Report {
 	return &r
 }
 
-// WriteHeadline writes the chart of speed by engine as SVG.
+// WriteHeadline writes the chart of time by engine as SVG.
 func (r *Report) WriteHeadline(w io.Writer) error {
 	for _, c := range r.charts() {
-		if c.Name == headlineChart {
+		if c.Name == timeBars.name {
 			return c.write(w)
 		}
 	}

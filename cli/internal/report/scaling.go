@@ -21,6 +21,7 @@ type dimension struct {
 var dimensions = []dimension{
 	{"rows", "rows", func(w results.Workload) int64 { return w.Rows }},
 	{"workers", "workers", func(w results.Workload) int64 { return int64(w.Workers) }},
+	{"cpus", "CPUs", func(w results.Workload) int64 { return int64(w.CPUs) }},
 	{"memory", "memory cap", func(w results.Workload) int64 { return w.Memory }},
 }
 
@@ -55,10 +56,13 @@ func scalingSection(run *results.Run) section {
 	s := section{Title: "Scaling"}
 	for _, d := range dimensions {
 		for i, workloads := range d.series(run) {
-			p := plot{subtitle: sharedTitle(workloads), logX: true, logY: d.key == "rows"}
+			p := plot{subtitle: sharedTitle(workloads), logX: true}
+			if d.key == "rows" {
+				p.scale = logScale
+			}
 			for _, w := range workloads {
 				value, _ := d.split(w)
-				p.steps = append(p.steps, step{value, float64(d.value(w)), run, w})
+				p.steps = append(p.steps, step{value, "", float64(d.value(w)), run, w})
 			}
 			name := fmt.Sprintf("%s-%d", d.key, i+1)
 			s.Charts = append(s.Charts, p.chart("time-by-"+name, "Time by "+d.noun, results.Time)...)
@@ -70,7 +74,9 @@ func scalingSection(run *results.Run) section {
 
 // sharedTitle returns what the titles of a series have in common.
 func sharedTitle(series []results.Workload) string {
-	other := strings.Split(series[1].Title, ", ")
-	shared := slices.DeleteFunc(strings.Split(series[0].Title, ", "), func(part string) bool { return !slices.Contains(other, part) })
+	shared := strings.Split(series[0].Title, ", ")
+	for _, w := range series {
+		shared = slices.DeleteFunc(shared, func(part string) bool { return !slices.Contains(strings.Split(w.Title, ", "), part) })
+	}
 	return strings.Join(shared, ", ")
 }

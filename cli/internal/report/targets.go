@@ -1,9 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/onesort/onesort/bench/results"
 	"github.com/onesort/onesort/internal/table"
@@ -19,47 +22,61 @@ var measures = []struct {
 	{results.Slowdown, formatTimes, "at most %s the time"},
 	{results.ExtraTime, Seconds, "at most %s slower"},
 	{results.MemoryShare, formatPercent, "at most %s of the memory"},
+	{results.CPUShare, formatPercent, "at most %s of the CPU time"},
+	{results.Duration, Seconds, "at most %s"},
 	{results.Peak, formatBytes, "at most %s of memory"},
 	{results.SpillShare, formatPercent, "spills at most %s of the input"},
 }
 
 func targetSection(run *results.Run) section {
-	t := table.New("Path", "Against", "Target").Right("Measured").Left("Verdict")
-	met := 0
+	t := table.New("Path", "Against", "Target").Right("Measured", "Interval").Left("Verdict")
+	s, tally := section{Title: "Targets", Tables: []*table.Table{t}}, map[string]int{}
 	for _, target := range run.Targets {
-		verdict := run.Judge(target)
-		if verdict.Met {
-			met++
-		}
-		bound, figure, outcome := "", "", "not measured"
+		v := judge(run, target)
+		tally[v.outcome]++
+		bound, figure, span, outcome := "", "", "", v.outcome
 		for _, m := range measures {
 			if m.measure == target.Measure {
-				bound, figure = fmt.Sprintf(m.bound, round(m.format(target.Bound))), m.format(verdict.Figure)
+				bound, figure, span = fmt.Sprintf(m.bound, round(m.format(target.Bound))), m.format(v.figure.Median), m.format(v.figure.Low)+" to "+m.format(v.figure.High)
 			}
 		}
-		switch {
-		case verdict.Met:
-			outcome = "met"
-		case verdict.Measured:
-			outcome = "missed"
-		default:
-			figure = ""
+		if v.outcome == notMeasured {
+			figure, span = "", ""
+		} else if !v.figure.Confident {
+			span = "too few samples"
 		}
-		if len(verdict.Absent) > 0 {
-			outcome += "; no time for " + strings.Join(names(verdict.Absent, func(id results.ID) string { return id.Program }), ", ")
+		if len(v.absent) > 0 {
+			outcome += "; no time for " + strings.Join(names(v.absent, func(id results.ID) string { return id.Program }), ", ")
 		}
-		if row := t.Add(target.Path, against(run, target, verdict), bound, figure, outcome); !verdict.Met {
-			row.Class = bad
-		}
+		t.Add(target.Path, against(run, target, v), bound, figure, span, outcome).Class = map[string]string{missed: bad, notMeasured: bad, undecided: undecided}[v.outcome]
+		s.Notes = append(s.Notes, amdahlNote(run, target, v)...)
 	}
-	note := fmt.Sprintf("%d of %d targets are met. Each figure comes from the medians of this run.", met, len(run.Targets))
-	return section{Title: "Targets", Notes: append([]string{note}, scaleNote(run)...), Tables: []*table.Table{t}}
+	note := fmt.Sprintf("Of %s, %d met, %d missed and %d undecided. A target is met or missed only if its whole interval is on one side of the bound.",
+		english.Plural(len(run.Targets), "target", ""), tally[met], tally[missed], tally[undecided])
+	s.Notes = slices.Concat([]string{note}, scaleNote(run), s.Notes)
+	return s
+}
+
+// amdahlNote says what a speedup over one CPU implies for many.
+func amdahlNote(run *results.Run, target results.Target, v verdict) []string {
+	if target.Measure != results.Speedup || len(v.against) != 1 || run.Workload(v.against[0].Workload).CPUs != 1 {
+		return nil
+	}
+	w := run.Workload(target.Comparisons[0].Subject.Workload)
+	cpus := float64(cmp.Or(w.CPUs, run.Machine.CPUs))
+	serial := (cpus/v.figure.Median - 1) / (cpus - 1)
+	if !(serial > 0 && serial < 1) {
+		return nil
+	}
+	speedup := func(n float64) string { return formatTimes(1 / (serial + (1-serial)/n)) }
+	return []string{fmt.Sprintf("On %s, the speedup over one CPU means that %s of the work is serial. "+
+		"On paper (Amdahl's law), 16 CPUs would then give %s and 64 would give %s.", w.Title, formatPercent(serial), speedup(16), speedup(64))}
 }
 
 // against names what a target's subject was compared with: another program, or
 // the same one on another workload.
-func against(run *results.Run, target results.Target, verdict results.Verdict) string {
-	if len(verdict.Against) == 0 {
+func against(run *results.Run, target results.Target, v verdict) string {
+	if len(v.against) == 0 {
 		return ""
 	}
 	first := target.Comparisons[0]
@@ -72,7 +89,7 @@ func against(run *results.Run, target results.Target, verdict results.Verdict) s
 	if target.Measure == results.Slowdown && len(first.Against) > 1 {
 		return "the slower of " + strings.Join(names(first.Against, describe), " and ")
 	}
-	return strings.Join(names(verdict.Against, describe), ", ")
+	return strings.Join(names(v.against, describe), ", ")
 }
 
 // names lists the distinct names of ids.

@@ -1,10 +1,12 @@
 package suite
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -24,6 +26,7 @@ var builtin embed.FS
 // A file is a suite in TOML, as docs/bench.md describes it.
 type file struct {
 	Format int
+	Budget time.Duration // for the groups that have none
 	Cases  []struct {
 		group
 		Programs []string
@@ -32,9 +35,7 @@ type file struct {
 		group
 		Name, Program string
 		Against       []string
-		Measure       results.Measure
-		Bound         float64
-		Mean          bool
+		Bounds, Mean  map[results.Measure]float64 // for each workload, and for their geometric mean
 	}
 }
 
@@ -42,6 +43,7 @@ type file struct {
 type group struct {
 	Workloads []string
 	Budget    time.Duration
+	Samples   int
 	Headline  bool
 }
 
@@ -93,27 +95,39 @@ func parse(text []byte, scale float64) (s Suite, err error) {
 		return s, fmt.Errorf("unknown key %s", meta.Undecoded()[0])
 	}
 	for _, cases := range f.Cases {
+		cases.Budget = cmp.Or(cases.Budget, f.Budget)
 		if _, err := s.add(cases.group, cases.Programs, scale); err != nil {
 			return s, err
 		}
 	}
 	for _, t := range f.Target {
+		t.Budget = cmp.Or(t.Budget, f.Budget)
 		rows, err := s.add(t.group, slices.Insert(t.Against, 0, t.Program), scale)
 		if err != nil {
 			return s, err
 		}
-		if t.Measure.Unit() == "" || len(rows) == 0 {
-			return s, fmt.Errorf("target %q needs workloads, and a known measure", t.Name)
+		if len(t.Bounds)+len(t.Mean) == 0 || len(rows) == 0 {
+			return s, fmt.Errorf("target %q needs workloads, and bounds or a mean", t.Name)
 		}
-		size := 1
-		if t.Mean {
-			size = len(rows)
+		for row := range slices.Chunk(rows, 1) {
+			err = cmp.Or(err, s.addTargets(t.Name, t.Bounds, row))
 		}
-		for rows := range slices.Chunk(rows, size) {
-			s.Targets = append(s.Targets, compare(results.Target{Name: t.Name, Measure: t.Measure, Bound: t.Bound}, rows))
+		if err = cmp.Or(err, s.addTargets(t.Name, t.Mean, rows)); err != nil {
+			return s, err
 		}
 	}
 	return s.distinct(), nil
+}
+
+// addTargets adds a target for each bound.
+func (s *Suite) addTargets(name string, bounds map[results.Measure]float64, rows [][]Case) error {
+	for _, measure := range slices.Backward(slices.Sorted(maps.Keys(bounds))) { // speedup first
+		if measure.Unit() == "" || math.IsNaN(bounds[measure]) || math.IsInf(bounds[measure], 0) {
+			return fmt.Errorf("target %q needs a known measure and a number, not %s = %v", name, measure, bounds[measure])
+		}
+		s.Targets = append(s.Targets, compare(results.Target{Name: name, Measure: measure, Bound: bounds[measure]}, rows))
+	}
+	return s.Validate()
 }
 
 // compare completes t. In each row, the first case is set against the others.
@@ -136,6 +150,9 @@ func compare(t results.Target, rows [][]Case) results.Target {
 // add adds a group's cases to s, and returns them as a row for each workload.
 // A program's name may be followed by further flags for its workload.
 func (s *Suite) add(g group, programs []string, scale float64) (rows [][]Case, err error) {
+	if g.Budget < 0 || g.Samples < 0 {
+		return nil, errors.New("budget and samples cannot be negative")
+	}
 	for _, flags := range g.Workloads {
 		first := len(rows)
 		for i, program := range programs {
@@ -153,7 +170,7 @@ func (s *Suite) add(g group, programs []string, scale float64) (rows [][]Case, e
 				return nil, fmt.Errorf("%q: lists belong in workloads, not after a program", program)
 			}
 			for n, w := range workloads {
-				c := Case{Workload: w, Program: words[0], Budget: g.Budget, Headline: g.Headline}
+				c := Case{Workload: w, Program: words[0], Budget: g.Budget, Samples: g.Samples, Headline: g.Headline}
 				c.unscaled, c.Workload.Data.Rows = c.ID().String(), scaled(w.Data.Rows, scale)
 				s.Cases, rows[first+n] = append(s.Cases, c), append(rows[first+n], c)
 			}

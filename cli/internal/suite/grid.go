@@ -21,12 +21,12 @@ import (
 type Grid struct {
 	Seed uint64
 
-	inputs, shapes, rows, forms, memory, workers, pipes []string
+	inputs, shapes, rows, forms, memory, workers, pipes, cpus, outputs []string
 }
 
 // AddFlags defines g's flags. Sort's other options come as a job, to [Grid.Workloads].
 func (g *Grid) AddFlags(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&g.inputs, "input", nil, "your own `FILE` or folder (repeatable)")
+	flags.StringArrayVar(&g.inputs, "input", nil, "your own `FILE`, folder, glob or URL (repeatable)")
 	flags.StringSliceVar(&g.shapes, "shape", []string{gen.DefaultShape}, "`SHAPES` of generated data, as in gen")
 	flags.StringSliceVar(&g.rows, "rows", []string{"5M"}, "`COUNTS` of generated rows")
 	flags.StringSliceVar(&g.forms, "form", nil, fmt.Sprint("`FORMS` in which generated data is stored, of ", dataset.Forms()))
@@ -34,6 +34,8 @@ func (g *Grid) AddFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVarP(&g.memory, "memory", "S", nil, "`SIZES` to cap the process at")
 	flags.StringSliceVar(&g.workers, "workers", nil, "`COUNTS` of workers")
 	flags.StringSliceVar(&g.pipes, "pipe", nil, "the `ENDS` of the job that are pipes: none, in, out or both")
+	flags.StringSliceVar(&g.cpus, "cpus", nil, "`COUNTS` of CPUs to keep each program to, on Linux (default all)")
+	flags.StringSliceVar(&g.outputs, "output-to", nil, "the `PLACES` of outputs: disk, or memory for a memory file system")
 }
 
 // parseWorkloads returns the workloads that the flags of "onesort bench" describe.
@@ -96,6 +98,13 @@ func (g *Grid) axes() []axis {
 			return errors.Unwrap(err)
 		}},
 		axis{"pipe", g.pipes, func(w *Workload, v string) error { return oneOf(&w.Pipe, v, "none", "in", "out", "both") }},
+		axis{"cpus", g.cpus, func(w *Workload, v string) (err error) {
+			if w.CPUs, err = decimal.Parse[int](v); err == nil && w.CPUs == 0 {
+				return errors.New("it must be 1 or more")
+			}
+			return err
+		}},
+		axis{"output-to", g.outputs, func(w *Workload, v string) error { return oneOf(&w.OutputTo, v, "disk", "memory") }},
 	)
 }
 

@@ -28,6 +28,7 @@ type Case struct {
 	Workload Workload
 	Program  string
 	Budget   time.Duration // time to spend on its samples; 0 for no limit
+	Samples  int           // if not 0, what an outside program gets, whatever the budget
 	Headline bool
 
 	unscaled string // its name at the suite's own row counts
@@ -52,7 +53,7 @@ func Of(workloads []Workload, programs ...string) (s Suite) {
 
 // Validate reports whether the results of s would fit in a file.
 func (s Suite) Validate() error {
-	if len(s.Cases) > results.MaxCases {
+	if max(len(s.Cases), len(s.Targets)) > results.MaxCases {
 		return errTooMany
 	}
 	return nil

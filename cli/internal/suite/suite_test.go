@@ -84,17 +84,14 @@ name = "pipe"
 workloads = ["--rows 20M"]
 program = "auto --pipe both"
 against = ["auto"]
-measure = "slowdown"
-bound = 1.4
+bounds = { "slowdown" = 1.4 }
 
 [[target]]
 name = "peers"
 workloads = ["--shape zipf,sku --rows 20M"]
 program = "auto"
 against = ["duckdb", "polars"]
-measure = "speedup"
-bound = 5
-mean = true
+mean = { speedup = 5 }
 `
 
 func load(t *testing.T, text string) (Suite, error) {

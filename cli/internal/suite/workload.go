@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/onesort/onesort/internal/dataset"
 	"github.com/onesort/onesort/internal/units"
 	"github.com/onesort/onesort/job"
@@ -13,10 +15,12 @@ import (
 
 // A Workload is one sort job, whichever program runs it.
 type Workload struct {
-	Data    dataset.Set // the input is generated from this,
-	Input   string      // unless this names one
-	Options job.Job     // with no inputs and no output
-	Pipe    string      // the ends of the job that are pipes: "in", "out", "both" or ""
+	Data     dataset.Set // the input is generated from this,
+	Input    string      // unless this names one
+	Options  job.Job     // with no inputs and no output
+	Pipe     string      // the ends of the job that are pipes: "in", "out", "both" or ""
+	CPUs     int         // that a program may run on; 0 for all
+	OutputTo string      // "memory" for a memory file system, or "" for the disk
 }
 
 // PipeIn reports whether the input comes through a pipe.
@@ -80,6 +84,8 @@ func (w Workload) parts() (parts []part) {
 		}
 	}
 	add(w.Pipe != "", "pipe", w.Pipe, "pipe "+strings.Replace(w.Pipe, "both", "in and out", 1))
+	add(w.CPUs > 0, "cpus", fmt.Sprint(w.CPUs), english.Plural(w.CPUs, "CPU", "CPUs"))
+	add(w.OutputTo != "", "output-to", w.OutputTo, "output in "+w.OutputTo)
 	return parts
 }
 
