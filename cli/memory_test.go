@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,9 @@ var memoryCases = []memoryCase{
 	{"long-rows-piped", "<long", "--keep-line -r", false},
 	{"long-rows-zstd", "long.zst", "-o out.zst --compress-spills", false},
 	{"escaped-quotes", "escaped", "", true},
+	{"long-headers", "headers", "-k clicks", true},
+	{"many-files", "files", "", true},
+	{"many-zstd-files", "zstd-files", "", false},
 	{"tiny-rows", "tiny", "", false},
 	{"text-keys", "sku", "-k 1 --key-type text", false},
 	{"gzip", "uniform.gz", "-o out.gz", false},
@@ -47,11 +51,14 @@ var memoryCases = []memoryCase{
 	{"unique-long-keys", "long", "-k 1 --key-type text --reduce unique", false},
 	{"unique-long-rows", "long", "--reduce unique", false},
 	{"limit", "uniform", "--limit 2000000", false},
+	{"rank", "uniform", "--reduce count --rank -r", false},
+	{"rank-per", "log", "--per category -k user_id --value price --reduce sum --rank --limit 10", false},
+	{"several-keys", "catalog", "-k brand -k price:desc -k date --keep-line", true},
+	{"merge", "runs", "--merge", false},
+	{"merge-gzip", "runs.gz", "--merge", false},
 }
 
 var slowMemoryCases = []memoryCase{
-	{"long-headers", "headers", "-k clicks", true},
-	{"many-files", "files", "", true},
 	{"million-files", "million", "", true},
 }
 
@@ -128,13 +135,21 @@ func makeMemoryInput(t testing.TB, name string, memory int) {
 		return
 	}
 	var err error
-	switch longest := memory / 8; name {
+	switch name {
 	case "files":
-		err = linkFiles(name, 100_000, "a\t1\n")
+		err = linkFiles(name, 100_000, "", "a\t1\n")
 	case "million":
-		err = linkFiles(name, 1_000_000, "a\t1\n")
+		err = linkFiles(name, 1_000_000, "", "a\t1\n")
+	case "zstd-files":
+		err = linkFiles(name, 10_000, ".zst", "\x28\xb5\x2f\xfd\x00\x58\x21\x00\x00a\t1\n") // a row, and a window of 2 MiB
+	case "runs", "runs.gz":
+		var run []byte
+		if err = writeMemoryInput(t.Context(), "sorted"+path.Ext(name), memory/25); err == nil {
+			run, err = os.ReadFile("sorted" + path.Ext(name))
+		}
+		err = errors.Join(err, linkFiles(name, map[string]int{"runs": 100, "runs.gz": 20}[name], path.Ext(name), string(run)))
 	case "headers":
-		err = linkFiles(name, 12, strings.Repeat("h", longest-100)+"\tclicks\na\t1\n")
+		err = linkFiles(name, 200, "", strings.Repeat("h", memory/128-100)+"\tclicks\na\t1\n") // longer ones are refused
 	default:
 		err = writeMemoryInput(t.Context(), name, memory)
 	}
@@ -145,9 +160,11 @@ func makeMemoryInput(t testing.TB, name string, memory int) {
 
 // linkFiles fills a folder with files of one content. Most are hard links, which
 // are much cheaper to make.
-func linkFiles(dir string, count int, content string) error {
+func linkFiles(dir string, count int, suffix, content string) error {
 	const linksPerFile = 1000
-	name := func(i int) string { return fmt.Sprintf("%s/visits-%016x.tsv", dir, uint64(i)*0x9e3779b97f4a7c15) }
+	name := func(i int) string {
+		return fmt.Sprintf("%s/visits-%016x.tsv%s", dir, uint64(i)*0x9e3779b97f4a7c15, suffix)
+	}
 	err := os.Mkdir(dir, 0o777)
 	for i := 0; i < count && err == nil; i++ {
 		if i%linksPerFile == 0 {
@@ -170,6 +187,8 @@ func writeMemoryInput(ctx context.Context, name string, memory int) error {
 	case "escaped":
 		row := `"` + strings.Repeat(`say ""hi"" `, (memory/8-100)/11) + `",7` + "\n"
 		_, err = io.WriteString(out, "id,clicks\n"+strings.Repeat("a,1\n", 1000)+strings.Repeat(row, 12))
+	case "catalog", "log":
+		err = gen.Spec{Shape: shape, Rows: int64(memory / 32), Seed: 1}.Write(ctx, out)
 	case "tiny":
 		_, err = out.Write(bytes.Repeat([]byte("a\t2\n\t1\nb\t3\n"), memory/8))
 	default:

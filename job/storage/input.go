@@ -115,7 +115,7 @@ func (r *Reader) openFile() (err error) {
 
 // findSection sets r.section, unless the file is in UTF-16.
 func (r *Reader) findSection() error {
-	head := make([]byte, codec.HeadSize)
+	head := make([]byte, min(r.in.Size+1, codec.HeadSize)) // a file in /proc has more than its size
 	n, err := r.file.ReadAt(head, r.in.start)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
