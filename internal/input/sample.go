@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
@@ -58,6 +59,34 @@ func (s *Source) Sample(stretches, size int, f func(Stretch, *engines.Batch) err
 		}
 	}
 	return nil
+}
+
+// MostRows returns a number that the input's rows cannot exceed, for which it
+// reads all files once more. It fails unless they are plain files.
+func (s *Source) MostRows() (int64, error) {
+	var lines int64
+	buffer := make([]byte, 64<<10)
+	for i := range s.count {
+		s.mu.Lock()
+		f := s.file(i)
+		s.mu.Unlock()
+		if f.Size < 0 {
+			return 0, ErrStream
+		}
+		r, err := f.Open(s.ctx)
+		if err != nil {
+			return 0, err
+		}
+		for section := r.Section(); err == nil && section != nil; {
+			var n int
+			n, err = section.Read(buffer)
+			lines += int64(scan.CountLines(buffer[:n]))
+		}
+		if lines++; r.Close() != nil || !errors.Is(err, io.EOF) { // the last line may have no end
+			return 0, cmp.Or(err, errors.ErrUnsupported)
+		}
+	}
+	return lines, nil
 }
 
 type sampler struct {

@@ -241,6 +241,17 @@ func TestSampleStandsForTheWholeInput(t *testing.T) {
 	}
 }
 
+func TestMostRows(t *testing.T) {
+	r := run{files: filesOf(false, "a,1\r\nb,2\rc,3", "", "d,4\n")}
+	if n, err := r.source(t).MostRows(); n < 4 || n > 4+3 || err != nil {
+		t.Errorf("got %d, %v for 4 rows in 3 files", n, err)
+	}
+	r.files = filesOf(true, "a,1\n")
+	if n, err := r.source(t).MostRows(); err == nil {
+		t.Errorf("got %d for a file that must be decoded", n)
+	}
+}
+
 // FuzzSplits checks that no split size, and no pipe, changes what a file gives.
 func FuzzSplits(f *testing.F) {
 	f.Add("Title\n,id,clicks\n0,\"a\n\",1\r\n", uint16(3), uint8(0), uint8(1))

@@ -172,7 +172,8 @@ func (p *Parser) parseStrip() bool {
 }
 
 func (p *Parser) surelyBlank(row int) bool {
-	return p.strip.HasBlanks && !p.strip.HasQuotes && !p.form.Verbatim && p.strip.Blank(row)
+	s := p.strip
+	return s.HasBlanks && !p.form.Verbatim && s.Blank(row) && (!s.HasQuotes || s.Clean(s.Rows[row:row+1]))
 }
 
 // nextOdd returns the first row of the strip, starting at from, that may be
