@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/onesort/onesort/conformance/internal/reference"
 	"github.com/onesort/onesort/job"
 	"github.com/onesort/onesort/peers"
 )
@@ -38,8 +40,11 @@ type jobCase struct {
 	recipe  *recipe // makes further input
 	files   []file  // written to the case's folder before the run
 
-	// The reference reads only plain rows. For any other input the case says
-	// what it means: its rows as value, tab, key, and the header to keep.
+	// The reference reads the input in this form. For input that it cannot read,
+	// a case either says what it means (its rows as value, tab, key, and the
+	// header to keep), or has a want that was written by hand.
+	form    reference.Form
+	byHand  bool
 	clean   *string
 	heading string
 
@@ -47,6 +52,7 @@ type jobCase struct {
 	fingerprint string   // stands in for a long want
 	badRows     string   // the rows to set aside, each after "FILE:LINE<TAB>"
 	fails       []string // if any, the job must fail and its message hold these
+	mayFail     []string // if any, it may fail instead, with these in its message
 	counters    []string // what the external engine must count, such as "Spills>=8"
 
 	hadoop      []file // recorded output
@@ -124,7 +130,7 @@ func (c *jobCase) fillDefaults() {
 		c.job.Output = "out"
 	}
 	c.needs = append(c.needs, peers.Needs(c.job)...)
-	if c.fails != nil {
+	if c.fails != nil || c.mayFail != nil {
 		c.needs = append(c.needs, peers.Errors)
 	}
 	if compressionOf(c.job.Output) != "" {
@@ -149,6 +155,23 @@ func (c *jobCase) parseNeeds(names string) error {
 	return nil
 }
 
+func (c *jobCase) parseForm(words string) error {
+	commas := map[string]rune{"csv": ',', "semicolons": ';', "quoted-tabs": '\t'}
+	for word := range strings.FieldsSeq(words) {
+		switch {
+		case commas[word] != 0:
+			c.form.Comma, c.needs = commas[word], append(c.needs, peers.Separators)
+		case word == "header":
+			c.form.Header, c.needs = true, append(c.needs, peers.Header)
+		case word == "other":
+			c.byHand = true
+		default:
+			return fmt.Errorf("form: cannot read %q", word)
+		}
+	}
+	return nil
+}
+
 func (c *jobCase) parseField(line string) (err error) {
 	if why, ok := strings.CutPrefix(line, "#"); ok || line == "" {
 		c.why = strings.TrimSpace(c.why + why)
@@ -159,12 +182,16 @@ func (c *jobCase) parseField(line string) (err error) {
 	switch name {
 	case "flags":
 		c.flags = value
+	case "form":
+		err = c.parseForm(value)
 	case "needs":
 		err = c.parseNeeds(value)
 	case "generate":
 		c.recipe, err = parseRecipe(value)
 	case "fails":
 		c.fails = append(c.fails, value)
+	case "may-fail":
+		c.mayFail = append(c.mayFail, value)
 	case "counter":
 		c.counters = append(c.counters, value)
 	case "differs":
@@ -209,7 +236,10 @@ func (c *jobCase) generated() (*jobCase, error) {
 	if c.recipe == nil {
 		return c, nil
 	}
-	files, err := c.recipe.files()
+	files, err := c.recipe.files(cmp.Or(c.form.Comma, ','))
+	for i := 0; i < len(files) && c.job.Merge && err == nil; i++ {
+		files[i].data, err = c.inOrder(files[i].data)
+	}
 	if err != nil {
 		return nil, err
 	}

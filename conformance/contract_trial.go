@@ -162,7 +162,8 @@ func judgePairs(want, got []pair) *Fault {
 		}
 		return rows
 	}
-	return judge{key: keyBefore("\t")}.rows(rows(want), rows(got))
+	wanted := keyedBefore("\t", rows(want))
+	return judge{candidates: wanted}.rows(wanted, rows(got))
 }
 
 // fails demands an error that wraps want.

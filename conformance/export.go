@@ -41,6 +41,7 @@ type exportedCase struct {
 	Parts       int    `json:"parts,omitempty"`
 	Compression string `json:"compression,omitempty"`
 	Fails       bool   `json:"fails"`
+	MayFail     bool   `json:"may_fail,omitempty"`
 }
 
 // Export writes the cases to a new folder as plain files, with a README that
@@ -94,7 +95,7 @@ func (c *jobCase) describe() exportedCase {
 	about := exportedCase{
 		Suite: Version, Case: newCase(c.name, c.why, c.needs...),
 		Files: []string{}, Inputs: c.job.Inputs, Flags: c.flags, Options: map[string]any{}, Hints: map[string]any{},
-		Output: c.job.Output, Compression: compressionOf(c.job.Output), Fails: c.fails != nil,
+		Output: c.job.Output, Compression: compressionOf(c.job.Output), Fails: c.fails != nil, MayFail: c.mayFail != nil,
 	}
 	if c.piped() {
 		about.Output = "-"

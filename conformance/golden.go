@@ -2,11 +2,14 @@ package conformance
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dgryski/go-farm"
 
+	"github.com/onesort/onesort/conformance/internal/reference"
 	"github.com/onesort/onesort/job"
 )
 
@@ -33,55 +36,92 @@ func (c *jobCase) golden() ([]file, error) {
 }
 
 func (c *jobCase) referenceOutput() ([]file, error) {
-	rows, err := c.reference(c.job)
-	if err != nil {
-		return nil, err
-	}
-	if !c.hashed() {
-		return []file{{"", c.heading + joinRows(rows)}}, nil
-	}
-	parts := make([][]row, max(c.job.Partitions, 1))
-	for _, r := range rows {
-		part := referencePart(r.key, c.job)
-		parts[part] = append(parts[part], r)
-	}
+	parts, err := c.referenceParts(c.job)
 	files := make([]file, len(parts))
-	for i, part := range parts {
-		files[i] = file{partName(i), joinRows(part)}
+	for i, rows := range parts {
+		if files[i].data = joinRows(rows); c.hashed() {
+			files[i].name = partName(i)
+		}
 	}
-	files[0].data = c.heading + files[0].data
-	return files, nil
+	return files, err
 }
 
-func (c *jobCase) reference(j job.Job) ([]row, error) {
-	pairs, err := c.pairs()
+type row = reference.Row
+
+// referenceParts returns the rows of each file of j's golden. The header is the first.
+func (c *jobCase) referenceParts(j job.Job) ([][]row, error) {
+	table, err := c.table()
 	if err != nil {
 		return nil, err
 	}
-	return referenceRows(pairs, j)
+	if c.clean != nil {
+		j.Key, j.Keys, j.Value = "", nil, ""
+	}
+	header, rows, err := reference.Output(table, j)
+	if err != nil {
+		return nil, fmt.Errorf("the reference cannot read the input, so give the case a form line or a clean section: %w", err)
+	}
+	parts := make([][]row, 1)
+	if c.hashed() {
+		parts = make([][]row, max(j.Partitions, 1))
+	}
+	if header += c.heading; header != "" {
+		parts[0] = []row{{Text: header, Key: "\theader"}}
+	}
+	for _, r := range rows {
+		parts[r.Part%len(parts)] = append(parts[r.Part%len(parts)], r)
+	}
+	return parts, nil
 }
 
-// judge returns what compares this case's outputs.
-func (c *jobCase) judge() (judge, error) {
-	j := judge{key: keyBefore(cmp.Or(c.job.OutputSeparator, "\t"))}
-	if c.job.Limit == nil && c.job.Reduce != job.Unique && !c.job.KeepLine {
-		return j, nil
+// table returns what the case's inputs mean.
+func (c *jobCase) table() (table reference.Table, err error) {
+	if c.byHand {
+		return table, errors.New(`a case of the form "other" needs a want section`)
+	}
+	if c.clean == nil {
+		var texts []string
+		for _, f := range c.files {
+			texts = append(texts, f.data)
+		}
+		return c.form.Read(texts...)
+	}
+	for line := range strings.Lines(*c.clean) {
+		tab := max(strings.LastIndexByte(line, '\t'), 0)
+		table.Records = append(table.Records, reference.Record{Text: line[:tab], Fields: []string{line[:tab], strings.TrimSuffix(line[tab+1:], "\n")}})
+	}
+	return table, nil
+}
+
+// inOrder sorts one generated input of a merge.
+func (c *jobCase) inOrder(text string) (string, error) {
+	j := c.job
+	j.KeepLine, j.Reduce, j.Limit, j.Columns = true, nil, nil, nil
+	table, err := c.form.Read(text)
+	if err != nil {
+		return "", err
+	}
+	header, rows, err := reference.Output(table, j)
+	return header + joinRows(rows), err
+}
+
+// judge returns what compares this case's outputs with its golden.
+func (c *jobCase) judge(golden []file) judge {
+	want, err := c.referenceParts(c.job)
+	if err != nil || !slices.EqualFunc(want, golden, func(rows []row, f file) bool { return joinRows(rows) == f.data }) {
+		// Only the golden tells the keys, and only if they start its rows.
+		want = nil
+		for _, f := range golden {
+			want = append(want, keyedBefore(cmp.Or(c.job.OutputSeparator, "\t"), lines(f.data)))
+		}
+		return judge{want, slices.Concat(want...)}
 	}
 	everything := c.job
-	everything.Limit = nil
-	if everything.Reduce == job.Unique {
+	if everything.Limit = nil; everything.Reduce == job.Unique {
 		everything.Reduce = nil
 	}
-	rows, err := c.reference(everything)
-	j.candidates = lines(c.heading + joinRows(rows))
-	if c.job.KeepLine {
-		keys := map[string]string{c.heading: "\theading"}
-		for _, r := range rows {
-			keys[r.text] = r.key
-		}
-		j.key = func(line string) string { return keys[line] }
-	}
-	return j, err
+	candidates, _ := c.referenceParts(everything) // it has just read the same input
+	return judge{want, slices.Concat(candidates...)}
 }
 
 // fingerprint pins files by their sizes and contents.
@@ -96,7 +136,7 @@ func fingerprint(files []file) string {
 func joinRows(rows []row) string {
 	var b strings.Builder
 	for _, r := range rows {
-		b.WriteString(r.text)
+		b.WriteString(r.Text)
 	}
 	return b.String()
 }

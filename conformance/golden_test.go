@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
-	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/conformance/internal/reference"
 	"github.com/onesort/onesort/job"
 	"github.com/onesort/onesort/peers"
 )
@@ -46,7 +46,7 @@ func eachCase(t *testing.T, keep func(*jobCase) bool, f func(*testing.T, *jobCas
 // TestGoldens demands that every golden is what the reference gives.
 func TestGoldens(t *testing.T) {
 	t.Parallel()
-	eachCase(t, func(c *jobCase) bool { return c.fails == nil && !c.recorded() }, func(t *testing.T, c *jobCase) {
+	eachCase(t, func(c *jobCase) bool { return c.fails == nil && !c.recorded() && !c.byHand }, func(t *testing.T, c *jobCase) {
 		golden, err := c.referenceOutput()
 		if err != nil {
 			t.Fatal(err)
@@ -99,9 +99,8 @@ func TestRecordings(t *testing.T) {
 		if c.recorded() && (err != nil || len(c.files) > 1 || slices.Contains(c.needs, peers.BOM) || slices.Contains(c.needs, peers.LineEnds)) {
 			return // not plain input, so the recording alone speaks
 		}
-		judge, _ := c.judge()
 		var got, want Property
-		if fault := judge.files(reference, c.hadoop); fault != nil {
+		if fault := c.judge(reference).files(c.hadoop); fault != nil {
 			got = fault.Property
 		}
 		if c.differs == "tie order" {
@@ -125,7 +124,7 @@ func TestNeedsAreDeclared(t *testing.T) {
 			}
 		}
 		need(peers.Folders, len(c.files) > 1)
-		for _, feature := range []peers.Feature{peers.Compressed, peers.BOM, peers.Separators, peers.Header, peers.BlankRows, peers.MissingKeys, peers.BadRows, peers.Folders} {
+		for _, feature := range []peers.Feature{peers.Compressed, peers.BOM, peers.Separators, peers.Header, peers.BlankRows, peers.MissingKeys, peers.BadRows, peers.Folders, "quotes"} {
 			if slices.Contains(c.needs, feature) {
 				return // its lines are not simply rows
 			}
@@ -136,11 +135,11 @@ func TestNeedsAreDeclared(t *testing.T) {
 		for line := range strings.Lines(text) {
 			need(peers.LongRows, len(line) > 1<<17)
 			_, key, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-			if slices.Contains(c.needs, peers.LineEnds) || c.job.Key != "" {
+			if slices.Contains(c.needs, peers.LineEnds) || len(c.job.KeyList()) > 0 {
 				continue
 			}
 			need(peers.ExtraColumns, strings.Contains(key, "\t"))
-			if key, _, _ = strings.Cut(key, "\t"); c.job.KeyType == engines.Int {
+			if key, _, _ = strings.Cut(key, "\t"); c.job.DefaultType() == "" || c.job.DefaultType() == "int" {
 				n, _ := strconv.ParseInt(key, 10, 64)
 				need(peers.Numbers, strconv.FormatInt(n, 10) != key)
 				need(peers.Int64, n > math.MaxInt32 || n < math.MinInt32)
@@ -154,8 +153,9 @@ func TestReferencePartIsJavasHash(t *testing.T) {
 	// the part is the hash without its sign bit.
 	j := job.Job{Partitions: math.MaxInt32}
 	for key, want := range map[string]int{"-2": 0x7ffffffe, "4294967296": 1, "4294967301": 4, "2147483648": 0, "-4294967296": 0} {
-		if got := referencePart(key, j); got != want {
-			t.Errorf("part of %s = %d, want %d", key, got, want)
+		table, _ := reference.Form{}.Read("a\t" + key)
+		if _, rows, err := reference.Output(table, j); err != nil || rows[0].Part != want {
+			t.Errorf("%s gave %v, %v; want part %d", key, rows, err, want)
 		}
 	}
 }

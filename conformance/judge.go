@@ -10,32 +10,62 @@ import (
 
 // A judge names the property that a wrong output breaks.
 type judge struct {
-	key func(line string) string
+	want [][]row // for each file
 
-	// candidates are the rows from which a limit or "unique" chooses, as
-	// another order of ties would choose others. If nil, they are the wanted rows.
-	candidates []string
+	// candidates are the rows from which a limit or "unique" chooses, as another
+	// order of ties would choose others.
+	candidates []row
 }
 
-func keyBefore(separator string) func(string) string {
-	return func(line string) string {
+func keyedBefore(separator string, lines []string) []row {
+	rows := make([]row, len(lines))
+	for i, line := range lines {
 		key, _, _ := strings.Cut(line, separator)
-		return key
+		rows[i] = row{Text: line, Key: key}
 	}
+	return rows
 }
 
 func lines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
-// files compares outputs of the same number of files.
-func (j judge) files(want, got []file) *Fault {
+func texts(rows []row) []string {
+	texts := make([]string, len(rows))
+	for i, r := range rows {
+		texts[i] = r.Text
+	}
+	return texts
+}
+
+// cut cuts an output into rows. A line joins the next if a candidate goes on after it.
+func (j judge) cut(text string) (rows []string) {
+	openings := map[string]bool{}
+	for _, r := range j.candidates {
+		for i := range len(r.Text) - 1 {
+			if r.Text[i] == '\n' {
+				openings[r.Text[:i+1]] = true
+			}
+		}
+	}
+	for line := range strings.Lines(text) {
+		if last := len(rows) - 1; last >= 0 && openings[rows[last]] {
+			rows[last] += line
+		} else {
+			rows = append(rows, line)
+		}
+	}
+	return rows
+}
+
+// files judges an output that has the right number of files.
+func (j judge) files(got []file) *Fault {
 	var first *Fault
-	for i := range want {
-		f := j.rows(lines(want[i].data), lines(got[i].data))
+	for i, want := range j.want {
+		f := j.rows(want, j.cut(got[i].data))
 		if f == nil {
 			continue
 		}
-		if want[i].name != "" {
-			f.Detail = want[i].name + ": " + f.Detail
+		if got[i].name != "" {
+			f.Detail = got[i].name + ": " + f.Detail
 		}
 		// Tie order may be forgiven, so it must not hide a later part's fault.
 		if first == nil || first.Property == TieOrder {
@@ -45,34 +75,36 @@ func (j judge) files(want, got []file) *Fault {
 	if first == nil || first.Property == TieOrder || first.Property == Order {
 		return first
 	}
-	allWant, allGot := lines(joinFiles(want)), lines(joinFiles(got))
+	allWant, allGot := texts(slices.Concat(j.want...)), j.cut(joinFiles(got))
 	if len(allWant) == len(allGot) && surplus(allGot, allWant) == 0 {
 		first.Property, first.Detail = Partition, "rows are in the wrong part; "+first.Detail
 	}
 	return first
 }
 
-func (j judge) rows(want, got []string) *Fault {
-	at := 0
+func (j judge) rows(wanted []row, got []string) *Fault {
+	want, at := texts(wanted), 0
 	for at < len(want) && at < len(got) && want[at] == got[at] {
 		at++
 	}
 	if at == len(want) && at == len(got) {
 		return nil
 	}
-	f := j.classify(want, got)
+	f := j.classify(wanted, got)
 	f.Detail += fmt.Sprintf("; the first difference is at row %d", at+1)
 	f.Diff = diffAt(want, got, at)
 	return f
 }
 
-func (j judge) classify(want, got []string) *Fault {
-	candidates := j.candidates
-	if candidates == nil {
-		candidates = want
-	}
-	if len(got) == len(want) && surplus(got, candidates) == 0 {
-		if slices.EqualFunc(want, got, func(a, b string) bool { return j.key(a) == j.key(b) }) {
+func (j judge) classify(wanted []row, got []string) *Fault {
+	want := texts(wanted)
+	if len(got) == len(want) && surplus(got, texts(j.candidates)) == 0 {
+		// A row need not show its key, so each is given the key that belongs in its place.
+		placed := slices.Clone(wanted)
+		for i := range placed {
+			placed[i].Text = got[i]
+		}
+		if surplus(placed, j.candidates) == 0 {
 			return faultf(TieOrder, "rows with equal keys are not in input order")
 		}
 		return faultf(Order, "keys are out of order")
@@ -88,8 +120,8 @@ func (j judge) classify(want, got []string) *Fault {
 }
 
 // surplus counts the rows of a that have no counterpart in b.
-func surplus(a, b []string) (n int) {
-	left := make(map[string]int, len(b))
+func surplus[Row comparable](a, b []Row) (n int) {
+	left := make(map[Row]int, len(b))
 	for _, line := range b {
 		left[line]++
 	}

@@ -15,14 +15,18 @@ type recipe struct {
 	rows         int
 	keys, values string // names of distributions
 	shape        string // or a shape of package gen
+	table        string // or "catalog", in the case's form
 	seed         int
 	pieces       int // if above 0, the rows go to this many files in a folder
 }
 
+// A pair is a record as text. An int key is in its plain decimal form.
+type pair struct{ key, value string }
+
 // parseRecipe reads words such as "rows=50000 keys=hot".
 func parseRecipe(text string) (*recipe, error) {
 	var r recipe
-	names := map[string]*string{"keys": &r.keys, "values": &r.values, "shape": &r.shape}
+	names := map[string]*string{"keys": &r.keys, "values": &r.values, "shape": &r.shape, "table": &r.table}
 	numbers := map[string]*int{"rows": &r.rows, "seed": &r.seed, "files": &r.pieces}
 	for word := range strings.FieldsSeq(text) {
 		name, value, _ := strings.Cut(word, "=")
@@ -37,6 +41,7 @@ func parseRecipe(text string) (*recipe, error) {
 		}
 	}
 	switch {
+	case r.table == "catalog":
 	case r.shape != "":
 		return &r, r.spec().Validate()
 	case r.keyDistribution() == nil:
@@ -70,28 +75,32 @@ func (r recipe) pairs() []pair {
 	return pairs
 }
 
-func (r recipe) text() (string, error) {
-	if r.shape != "" {
+// text returns the rows, and the header that each file must start with.
+func (r recipe) text(comma rune) (header string, rows []string, err error) {
+	switch {
+	case r.table != "":
+		header, rows = r.catalog(comma)
+	case r.shape != "":
 		data, err := r.spec().Bytes()
-		return string(data), err
+		return "", lines(string(data)), err
+	default:
+		for _, p := range r.pairs() {
+			rows = append(rows, p.value+"\t"+p.key+"\n")
+		}
 	}
-	var b strings.Builder
-	for _, p := range r.pairs() {
-		b.WriteString(p.value + "\t" + p.key + "\n")
-	}
-	return b.String(), nil
+	return header, rows, nil
 }
 
 // files returns the file "input", or files of growing size in the folder "in".
-func (r recipe) files() ([]file, error) {
-	text, err := r.text()
+func (r recipe) files(comma rune) ([]file, error) {
+	header, rows, err := r.text(comma)
 	if err != nil || r.pieces == 0 {
-		return []file{{"input", text}}, err
+		return []file{{"input", header + strings.Join(rows, "")}}, err
 	}
-	rows, files := lines(text), make([]file, r.pieces)
+	files := make([]file, r.pieces)
 	start := func(i int) int { return int(int64(len(rows)) * int64(i*i) / int64(r.pieces*r.pieces)) }
 	for i := range files {
-		files[i] = file{fmt.Sprintf("in/%05d.tsv", i), strings.Join(rows[start(i):start(i+1)], "")}
+		files[i] = file{fmt.Sprintf("in/%05d.tsv", i), header + strings.Join(rows[start(i):start(i+1)], "")}
 	}
 	return files, nil
 }

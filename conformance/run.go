@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -47,18 +48,20 @@ func (r runner) job(ctx context.Context, c *jobCase) (*Fault, error) {
 		return nil, err
 	}
 
+	var failed atomic.Bool
 	fault := watch(ctx, r.timeout, func(ctx context.Context) *Fault {
-		switch err := r.runIn(ctx, c, dir, temp); {
+		err := r.runIn(ctx, c, dir, temp)
+		switch failed.Store(err != nil); {
+		case err == nil && c.fails != nil:
+			return faultf(Accepted, "the job succeeded, but must fail")
+		case err == nil:
+			return nil
 		case r.crashed(err):
 			return faultf(Crashed, "%v", err)
-		case c.fails == nil && err != nil:
+		case c.fails == nil && c.mayFail == nil:
 			return faultf(Refused, "%v", err)
-		case c.fails != nil && err == nil:
-			return faultf(Accepted, "the job succeeded, but must fail")
-		case c.fails != nil:
-			return r.checkMessage(err, c.fails)
 		}
-		return nil
+		return r.checkMessage(err, slices.Concat(c.fails, c.mayFail))
 	})
 	if fault == nil && r.Engine != nil {
 		fault = leftovers(temp)
@@ -73,7 +76,7 @@ func (r runner) job(ctx context.Context, c *jobCase) (*Fault, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case c.fails != nil:
+	case failed.Load():
 		return c.untouched(after), nil
 	}
 	if fault, err = c.verify(after); fault == nil || fault.Property == TieOrder && r.anyTies() {
@@ -160,12 +163,8 @@ func (c *jobCase) verify(after []file) (*Fault, error) {
 	if slices.EqualFunc(want, got, func(a, b file) bool { return a.data == b.data }) {
 		return fault, nil
 	}
-	judge, err := c.judge()
-	if err != nil {
-		return nil, err
-	}
 	// Tie order may be forgiven, so it must not hide uneven parts.
-	if wrong := judge.files(want, got); fault == nil || wrong.Property != TieOrder {
+	if wrong := c.judge(want).files(got); fault == nil || wrong.Property != TieOrder {
 		fault = wrong
 	}
 	return fault, nil

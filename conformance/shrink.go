@@ -34,7 +34,7 @@ type inputRow struct {
 // shrink returns the smallest case that it finds with the same kind of fault,
 // and describes it in the fault. The input of c has been generated.
 func (r runner) shrink(ctx context.Context, c *jobCase, fault *Fault) *jobCase {
-	if c.fails != nil || c.clean != nil || c.recorded() || fault.Property == Hang {
+	if c.fails != nil || c.clean != nil || c.byHand || c.recorded() || fault.Property == Hang {
 		return c // only the reference can judge a changed input, and each hang takes long
 	}
 	s := shrinker{runner: r, best: *c, fault: fault}

@@ -270,7 +270,7 @@ func TestCaseFiles(t *testing.T) {
 		"# Why.\ngenerate: rows=9 keys=odd\n":    `no keys are called "odd"`,
 		"# Why.\n-- ../input --\n":               "leaves the case's folder",
 		"# Why.\n-- input --\na\\q\t1\n":         "bad escape",
-		"# Why.\n-- input --\na,1\n":             "give the case a clean section",
+		"# Why.\n-- input --\na,1\n":             "give the case a form line or a clean section",
 		"# Why.\n" + rows + "-- want --\n2\tb\n": "extra rows",
 	} {
 		suite := Suite{Failures: t.TempDir(), Cases: fstest.MapFS{"my/case.txtar": {Data: []byte(content)}}}
