@@ -263,7 +263,7 @@ func brokenContracts(release <-chan struct{}) []brokenEngine {
 			all, _ := readAll(ctx, src)
 			return all, nil
 		}}},
-		{"sorts on past a bad row", "errors/fraction", Accepted, sorter{read: func(ctx context.Context, src engines.Source) (records, error) {
+		{"sorts on past a bad row", "errors/fraction", Message, sorter{read: func(ctx context.Context, src engines.Source) (records, error) {
 			all, _ := readAll(ctx, src)
 			return all, nil
 		}}},

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/onesort/onesort/internal/audit"
 )
 
 // A runner runs cases on one target. Its errors are the suite's own troubles,
@@ -58,6 +61,8 @@ func (r runner) job(ctx context.Context, c *jobCase) (*Fault, error) {
 			return nil
 		case r.crashed(err):
 			return faultf(Crashed, "%v", err)
+		case errors.Is(err, audit.ErrEngine):
+			return cmp.Or(r.diagnose(ctx, c, dir, temp), faultf(Refused, "%v", err))
 		case c.fails == nil && c.mayFail == nil:
 			return faultf(Refused, "%v", err)
 		}
@@ -147,7 +152,7 @@ func (c *jobCase) verify(after []file) (*Fault, error) {
 		return fault, nil
 	}
 	if c.job.OutputDir != "" && !c.hashed() {
-		fault = balance(got)
+		fault = c.balance(got)
 		got = []file{{"", joinFiles(got)}}
 	}
 	if c.fingerprint == fingerprint(got) {
@@ -201,14 +206,24 @@ func (c *jobCase) output(after []file) ([]file, *Fault) {
 	return files[1:], nil
 }
 
-// balance demands that no range part has over a tenth more rows than its
-// share.
-func balance(parts []file) *Fault {
-	share := strings.Count(joinFiles(parts), "\n")/len(parts) + 1
-	for _, part := range parts {
-		if rows := strings.Count(part.data, "\n"); rows > share+share/10 {
-			return faultf(Partition, "%s has %d rows, where an even share is %d", part.name, rows, share)
+// balance demands that no range part has over a tenth more rows than its share.
+func (c *jobCase) balance(parts []file) *Fault {
+	sizes, total := make([]int, len(parts)), 0
+	var j judge
+	if c.form.Comma != 0 { // a row may have several lines
+		golden, _ := c.golden() // verify reports the error
+		j = c.judge(golden)
+	}
+	for i, part := range parts {
+		sizes[i] = len(j.cut(part.data))
+		if i == 0 && c.form.Header {
+			sizes[i]--
 		}
+		total += sizes[i]
+	}
+	share := total/len(parts) + 1
+	if i := slices.IndexFunc(sizes, func(rows int) bool { return rows > share+share/10 }); i >= 0 {
+		return faultf(Partition, "%s has %d rows, where an even share is %d", parts[i].name, sizes[i], share)
 	}
 	return nil
 }

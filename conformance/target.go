@@ -57,6 +57,10 @@ func (t Target) run(ctx context.Context, j job.Job) error {
 	if t.Engine == nil {
 		return t.Program.Run(ctx, j)
 	}
+	if j.Merge { // which uses no engine
+		_, err := j.Run(ctx)
+		return err
+	}
 	j.Engine = t.Engine
 	_, err := j.Run(ctx)
 	if errors.Is(err, engines.ErrMemory) && j.Memory > 0 && needsMemoryForAll(j) {

@@ -22,6 +22,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/layout"
 	"github.com/onesort/onesort/internal/machine"
 	"github.com/onesort/onesort/job"
 )
@@ -33,7 +34,7 @@ type Options struct {
 
 // Output judges whether output, a file or a folder of parts, is the result of
 // j. It reads j's inputs, keeps to its Memory and Workers, and ignores where j
-// itself would write. If j.Partitions is 0, any number of parts will do.
+// itself would write: the name of output settles the default format. If j.Partitions is 0, any number of parts will do.
 //
 // An error means that there is no verdict: a file is unreadable, say, or the
 // inputs have a bad row.
@@ -51,6 +52,10 @@ func Output(ctx context.Context, j job.Job, output string, opts Options) (Verdic
 	c := checker{job: j, Options: opts, output: output, pipes: pipes, memory: cmp.Or(j.Memory, machine.DefaultMemory())}
 	c.workers = max(1, min(cmp.Or(j.Workers, runtime.GOMAXPROCS(0)), int(c.memory/memoryPerWorker)))
 	c.job.SplitSize = cmp.Or(j.SplitSize, blockSize)
+
+	if c.job.Output, err = outputFile(ctx, j, output); err != nil {
+		return Verdict{}, err
+	}
 
 	err = c.run(ctx)
 	verdict := Verdict{Version: verdictVersion, OK: err == nil, InputRows: c.inputRows, OutputRows: c.outputRows, Passes: c.passes}
@@ -102,7 +107,11 @@ func (c *checker) openInput(ctx context.Context) (*input, error) {
 		j.Notice = nil
 		c.freeMemory()
 	}
-	return openInput(ctx, j)
+	source, err := j.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &input{source, layout.Of(source)}, nil
 }
 
 // readInput gives every split to a function from newWorker, on several

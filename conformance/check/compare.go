@@ -35,17 +35,8 @@ type comparison struct {
 	choices  *sorter             // with optional rows: every row of both sides, by fingerprint
 }
 
-func (c *checker) compare(ctx context.Context, header []byte, want expectedStream, out *outputReader) error {
+func (c *checker) compare(ctx context.Context, want expectedStream, out *outputReader) error {
 	m := &comparison{checker: c, out: out, openings: map[uint64]struct{}{}}
-	if header != nil {
-		top := out.place
-		if err := m.compareLines(header); err != nil {
-			return err
-		}
-		if m.first != nil || out.part > 0 {
-			return top.faultf(Format, "the output does not start with the header %s", message.Show(header))
-		}
-	}
 	if c.AnyTies && (c.job.Limit != nil || c.job.Reduce != nil) && !c.adds() {
 		m.choices = c.newSorter(engines.Order{})
 		defer m.choices.close()

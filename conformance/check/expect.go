@@ -14,29 +14,15 @@ import (
 	"github.com/onesort/onesort/job"
 )
 
-// An input is one pass over the job's records, and how they become rows.
+// An input is one pass over the job's records. Its layout says how they become rows.
 type input struct {
 	source *job.Input
-	order  engines.Order
-	pairs  bool   // a row is a key, a separator and a value; otherwise it is the value
-	header []byte // known once the input is closed
-}
-
-func openInput(ctx context.Context, j job.Job) (*input, error) {
-	source, err := j.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	l := layout.Of(source)
-	return &input{source: source, order: l.Order(), pairs: l.Pairs()}, nil
+	*layout.Layout
 }
 
 func (in *input) close() {
-	if !in.pairs {
-		in.header = in.source.Header()
-	}
 	in.source.Close()
-	in.source = nil // and with it the list of files
+	in.source = nil // and with it the buffers
 }
 
 // An expected row is one that the output must have, or may have.
@@ -52,12 +38,12 @@ type expected struct {
 
 // sortAndCompare is the general method.
 func (c *checker) sortAndCompare(ctx context.Context, in *input) error {
-	sorted := c.newSorter(in.order)
+	sorted := c.newSorter(in.Order())
 	defer sorted.close()
 	if err := c.sortInput(ctx, in, sorted); err != nil {
 		return err
 	}
-	out, err := c.openOutput(ctx)
+	out, err := c.openOutput(ctx, in.Header())
 	if err != nil {
 		return err
 	}
@@ -67,11 +53,17 @@ func (c *checker) sortAndCompare(ctx context.Context, in *input) error {
 	if c.adds() {
 		rows = c.addUp(rows)
 	}
+	if in.NeedsFinish() {
+		rows = finish(in, rows)
+	}
+	if c.job.Rank {
+		rows = c.rank(ctx, in, rows)
+	}
 	want := c.selectRows(in, rows, out.parts.Len())
 	if c.hashed() && out.parts.Len() > 1 {
 		want = c.byPart(ctx, want)
 	}
-	return c.compare(ctx, in.header, want, out)
+	return c.compare(ctx, want, out)
 }
 
 func (c *checker) sortInput(ctx context.Context, in *input, s *sorter) error {
@@ -137,6 +129,34 @@ func (c *checker) addUp(sorted recordStream) recordStream {
 	}
 }
 
+// finish makes each record's value a whole row. For a ranking, it also makes the result the key.
+func finish(in *input, records recordStream) recordStream {
+	return func(visit visitor) error {
+		var before, after engines.Batch
+		keyType := in.Order().KeyType
+		return records(func(r engines.Record, newKey bool) error {
+			before.Reset(keyType)
+			before.Append(r)
+			after.Reset(after.KeyType)
+			in.Finish(&after, &before)
+			return visit(after.Record(0), newKey)
+		})
+	}
+}
+
+// rank sorts records again, by their results. Equal results stay in the order of
+// their keys, which the job demands, so no two rows count as a tie.
+func (c *checker) rank(ctx context.Context, in *input, records recordStream) recordStream {
+	return func(visit visitor) error {
+		s := c.newSorter(in.RankOrder())
+		defer s.close()
+		if err := records(func(r engines.Record, _ bool) error { return s.add(r) }); err != nil {
+			return err
+		}
+		return s.each(ctx, func(r engines.Record, _ bool) error { return visit(r, true) })
+	}
+}
+
 // selectRows applies "unique" and the limit, and writes the rows out.
 func (c *checker) selectRows(in *input, records recordStream, parts int) expectedStream {
 	return func(yield func(expected) error) error {
@@ -144,13 +164,18 @@ func (c *checker) selectRows(in *input, records recordStream, parts int) expecte
 			row            expected
 			buffer         []byte
 			taken, ofGroup int64
+			keyType, pairs = in.Order().KeyType, in.Pairs()
+			firstOfPer     engines.Record
 			separator      = cmp.Or(c.job.OutputSeparator, "\t")
 		)
 		return records(func(r engines.Record, newKey bool) error {
 			if newKey {
+				if c.job.Per != "" && c.job.Limit != nil && (row.group == 0 || !in.SamePer(firstOfPer, r)) {
+					firstOfPer, taken = engines.Record{Int: r.Int, Text: append(firstOfPer.Text[:0], r.Text...)}, 0
+				}
 				row.group, ofGroup = row.group+1, 0
 				if c.hashed() {
-					row.part = job.HashPartition(in.order.KeyType, r, parts)
+					row.part = job.HashPartition(keyType, r, parts)
 				}
 			}
 			row.optional = c.job.Reduce == job.Unique && !newKey || c.job.Limit != nil && taken == *c.job.Limit
@@ -159,9 +184,9 @@ func (c *checker) selectRows(in *input, records recordStream, parts int) expecte
 			} else if !c.AnyTies || ofGroup == 0 {
 				return nil
 			}
-			if row.text = r.Value; in.pairs {
+			if row.text = r.Value; pairs {
 				buffer = room(buffer, len(r.Text)+len(separator)+len(r.Value))
-				if buffer = append(buffer, r.Text...); in.order.KeyType == engines.Int {
+				if buffer = append(buffer, r.Text...); keyType == engines.Int {
 					buffer = strconv.AppendInt(buffer, r.Int, 10)
 				}
 				buffer = append(append(buffer, separator...), r.Value...)

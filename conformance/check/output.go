@@ -9,6 +9,7 @@ import (
 	"hash/maphash"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -34,8 +35,9 @@ type outputReader struct {
 	place        place // of the next line
 }
 
-// openOutput lists the output afresh, so that a pipe is read from its start.
-func (c *checker) openOutput(ctx context.Context) (*outputReader, error) {
+// openOutput lists the output afresh, so that a pipe is read from its start, and
+// passes over the header.
+func (c *checker) openOutput(ctx context.Context, header []byte) (*outputReader, error) {
 	c.freeMemory()
 	parts, err := find(ctx, c.pipes.rewound(c.job), c.output)
 	if err != nil {
@@ -57,11 +59,28 @@ func (c *checker) openOutput(ctx context.Context) (*outputReader, error) {
 		parts.Close()
 		return nil, err
 	}
+	if err := r.readHeader(header); err != nil {
+		r.close()
+		return nil, err
+	}
 	return r, nil
 }
 
 func find(ctx context.Context, j job.Job, name string) (*storage.Listing, error) {
 	return j.Storage.Find(ctx, []string{name}, storage.ListOptions{Stdin: j.Stdin, TempDir: j.Spill.Dir})
+}
+
+// outputFile returns the output's name if it is a file, and "" if it is a folder.
+func outputFile(ctx context.Context, j job.Job, output string) (string, error) {
+	parts, err := find(ctx, j, output)
+	if err != nil {
+		return "", err
+	}
+	defer parts.Close()
+	if parts.Len() != 1 || filepath.Base(parts.At(0).Name) != filepath.Base(output) {
+		return "", nil
+	}
+	return output, nil
 }
 
 // partDigits returns the length of the number in a name such as "out/part-r-00001.gz".
@@ -117,6 +136,23 @@ func (r *outputReader) more(lastPart int) (bool, error) {
 }
 
 func (r *outputReader) lastPart() int { return r.parts.Len() - 1 }
+
+// readHeader demands that the first part starts with a header, which may be
+// nothing, or only a byte-order mark.
+func (r *outputReader) readHeader(header []byte) error {
+	for want := range slices.Chunk(header, blockSize) {
+		got, err := r.text.Peek(len(want))
+		if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is no clean end
+			return err
+		}
+		if !bytes.Equal(got, want) {
+			return r.place.faultf(Format, "the output does not start with the header %s", message.Show(bytes.TrimSuffix(header, newline)))
+		}
+		_, _ = r.text.Discard(len(want)) // it is in the buffer
+	}
+	r.place.line += int64(bytes.Count(header, newline))
+	return nil
+}
 
 // A line stands for a line of any length, without its line feed.
 type line struct {

@@ -15,12 +15,10 @@ import (
 // if it has the same rows as the inputs, each with the same rank among the rows
 // of its key. Sums of fingerprints show the last two without a sort.
 
-// canReadKeysBack reports whether the output shows every input row's key
-// unmistakably, which a map function could prevent by putting a tab in it.
+// canReadKeysBack reports whether the output shows the key of every input row.
 func (c *checker) canReadKeysBack(in *input) bool {
 	j := c.job
-	return in.pairs && cmp.Or(j.OutputSeparator, "\t") == "\t" && j.Limit == nil && j.Reduce != job.Unique &&
-		(j.Map == nil || in.order.KeyType == engines.Int)
+	return in.Pairs() && cmp.Or(j.OutputSeparator, "\t") == "\t" && j.Limit == nil && j.Reduce != job.Unique && !j.Rank
 }
 
 // errUnproven ends the quick test without a verdict.
@@ -33,8 +31,10 @@ func (c *checker) provePairs(ctx context.Context, in *input) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	s := survey{checker: c, order: in.order}
-	if err := s.run(ctx); errors.Is(err, errUnproven) {
+	s := survey{checker: c, order: in.Order()}
+	err = s.run(ctx, in.Header())
+	// A text key that holds a tab, as a whole row may, is misread. So what seems a fault needs the sort.
+	if _, isFault := errors.AsType[*fault](err); isFault && s.order.KeyType == engines.Text || errors.Is(err, errUnproven) {
 		return false, nil
 	} else if err != nil {
 		return false, err

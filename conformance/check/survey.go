@@ -42,8 +42,8 @@ type block struct {
 	oneKey   bool
 }
 
-func (s *survey) run(ctx context.Context) error {
-	out, err := s.openOutput(ctx)
+func (s *survey) run(ctx context.Context, header []byte) error {
+	out, err := s.openOutput(ctx, header)
 	if err != nil {
 		return err
 	}
