@@ -97,8 +97,8 @@ func (b budget) forFiles(n int, merge bool) budget {
 		b.engine += b.longestRow + b.reader - storage.ReaderMemory
 		each := b.engine / int64(max(n, 1))
 		b.reader = min(b.reader, each/2)
-		b.longestRow = clamp(each/int64(2+b.workers), kib, b.longestRow) // each worker's block may hold a copy
-		b.splitSize = min(b.splitSize, clamp(each/12, kib, 64*kib), b.longestRow)
+		b.longestRow = clamp(each/int64(14+b.workers), kib, b.longestRow) // buffers that grow, and a copy in each worker's block
+		b.splitSize = min(b.splitSize, clamp(each/16, kib, 64*kib), b.longestRow)
 	}
 	return b
 }

@@ -10,8 +10,6 @@ package merge
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"sort"
 	"sync"
@@ -19,7 +17,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onesort/onesort/engines"
-	"github.com/onesort/onesort/internal/groups"
 	"github.com/onesort/onesort/internal/mem"
 	"github.com/onesort/onesort/internal/radix"
 )
@@ -102,18 +99,14 @@ func (m *Merger) fill(block *engines.Batch) (number int, err error) {
 }
 
 func (m *Merger) round(block *engines.Batch) error {
+	window := max(m.blockSize/(32*len(m.cursors)), 1)
 	for _, c := range m.cursors {
-		if err := c.refill(m.order); err != nil {
+		if err := c.open(window, m.order); err != nil {
 			return err
 		}
 	}
-	if m.cursors = slices.DeleteFunc(m.cursors, func(c *cursor) bool { return c.ended }); len(m.cursors) == 0 {
+	if m.cursors = slices.DeleteFunc(m.cursors, func(c *cursor) bool { return c.window == 0 }); len(m.cursors) == 0 {
 		return nil
-	}
-	window := max(m.blockSize/(32*len(m.cursors)), 1)
-	for _, c := range m.cursors {
-		c.window = min(window, c.rest.Len())
-		c.bound = c.rest.Record(c.window - 1)
 	}
 	first := slices.MinFunc(m.cursors, func(a, b *cursor) int { return m.order.Compare(a.bound, b.bound) })
 
@@ -121,71 +114,10 @@ func (m *Merger) round(block *engines.Batch) error {
 	// first, which may have more of them to come.
 	past := 1
 	for _, c := range m.cursors {
-		c.move(block, sort.Search(c.window, func(i int) bool { return m.order.Compare(c.rest.Record(i), first.bound) >= past }))
+		c.move(block, sort.Search(c.window, func(i int) bool { return m.order.Compare(c.record(i), first.bound) >= past }))
 		if c == first {
 			past = 0
 		}
 	}
 	return nil
-}
-
-// A cursor is the place that the merge has reached in one input.
-type cursor struct {
-	Input
-	rest           engines.Batch
-	last           engines.Record // the key that rest ends with, in memory of its own
-	started, ended bool
-
-	window int // records of rest that this round may take
-	bound engines.Record // the last of them
-}
-
-// ErrOrder is wrapped by the error for a row that is out of order.
-var ErrOrder = errors.New("this row is out of order")
-
-// refill reads on if rest is empty, and verifies the order of what it reads.
-func (c *cursor) refill(order engines.Order) error {
-	for c.rest.Len() == 0 && !c.ended {
-		b, err := c.Next()
-		if c.ended = b == nil; err != nil || c.ended {
-			return err
-		}
-		if b.Len() == 0 {
-			continue
-		}
-		if at := c.firstOutOfOrder(b, order); at >= 0 {
-			return fmt.Errorf("%s: %w", c.Place(at), ErrOrder)
-		}
-		last := b.Record(b.Len() - 1)
-		c.rest, c.started = *b, true
-		c.last = engines.Record{Int: last.Int, Text: append(c.last.Text[:0], last.Text...)}
-	}
-	return nil
-}
-
-func (c *cursor) firstOutOfOrder(b *engines.Batch, order engines.Order) int {
-	if c.started && order.Compare(c.last, b.Record(0)) > 0 {
-		return 0
-	}
-	if _, ok := groups.Count(b, order); ok {
-		return -1
-	}
-	at := 1
-	for order.Compare(b.Record(at-1), b.Record(at)) <= 0 {
-		at++
-	}
-	return at
-}
-
-// move copies the first n records of rest to block.
-func (c *cursor) move(block *engines.Batch, n int) {
-	taken := c.rest.Slice(0, n)
-	block.Ints = append(block.Ints, taken.Ints...)
-	for _, key := range taken.Texts {
-		block.Texts = append(block.Texts, block.Store(taken.Bytes(key)))
-	}
-	for _, value := range taken.Values {
-		block.Values = append(block.Values, block.Store(taken.Bytes(value)))
-	}
-	c.rest = c.rest.Slice(n, c.rest.Len())
 }
