@@ -28,7 +28,8 @@ func (s *Source) NextFile() (*Cursor, error) {
 	if s.failure != nil || f == nil {
 		return nil, s.failure
 	}
-	<-f.slot // the caller decides how many files are open
+	<-f.slot            // the caller decides how many files are open
+	f.form.Sample = nil // which would add up
 	own := newSource(s.ctx, s.accounts)
 	s.current, own.current, f.slot = nil, f, nil
 	return &Cursor{worker: worker{Source: own}, file: f}, nil
