@@ -57,6 +57,7 @@ var signatures = []signature{
 	{"SEQ\x06", nil, "a Hadoop SequenceFile", export, ""},
 	{"RCF\x01", hasControlBytes, "an RCFile", export, ""},
 	{"ARROW1\x00\x00", nil, "an Arrow file", export, ""},
+	{"\xff\xff\xff\xff", hasControlBytes, "an Arrow stream", export, ""},
 	{"SQLite format 3\x00", nil, "an SQLite database", export, ""},
 	{"\xd0\xcf\x11\xe0", nil, "an Excel or Word file", export, ""},
 	{"\x89HDF\r\n", nil, "an HDF5 file", export, ""},

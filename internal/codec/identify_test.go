@@ -38,6 +38,7 @@ func TestBinaryFormatsAreNamed(t *testing.T) {
 		"BZh9\x17rE8P\x90\x00\x00\x00\x00":      "bzip2",
 		"\x28\xb5\x2f\xfd":                      "zstd",
 		"\x00\x00\x00\x04\x00\x00\x00\x06\x04a": "Snappy or LZ4",
+		"\xff\xff\xff\xff\xa0\x00\x00\x00":      "Arrow",
 		"PK\x03\x04":                            "spreadsheet",
 		"PAR1\x15\x04":                          "Parquet",
 		"ORC\x11\x00\x00\n\x06":                 "ORC",

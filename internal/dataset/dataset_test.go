@@ -32,18 +32,19 @@ func TestEveryFormHoldsTheSameRows(t *testing.T) {
 	for set.Form = range want {
 		path := filepath.Join(t.TempDir(), set.FileName())
 		must(t, set.Write(t.Context(), path))
-		inputs, err := storage.Mounts{}.List(t.Context(), []string{path}, nil)
+		inputs, err := storage.Mounts{}.Find(t.Context(), []string{path}, storage.ListOptions{})
 		must(t, err)
+		defer inputs.Close()
 		var got bytes.Buffer
-		for _, input := range inputs {
-			text, err := input.Open(t.Context())
+		for i := range inputs.Len() {
+			text, err := inputs.At(i).Open(t.Context())
 			must(t, err)
 			_, err = io.Copy(&got, text)
 			must(t, err)
 			must(t, text.Close())
 		}
-		if got.String() != want[set.Form] || (set.Form == Files) != (len(inputs) == FileCount) {
-			t.Errorf("form %q has other rows, in %d files", set.Form, len(inputs))
+		if got.String() != want[set.Form] || (set.Form == Files) != (inputs.Len() == FileCount) {
+			t.Errorf("form %q has other rows, in %d files", set.Form, inputs.Len())
 		}
 	}
 }

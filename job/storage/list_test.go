@@ -22,10 +22,15 @@ var tree = files{
 }
 
 func listNames(t *testing.T, m storage.Mounts, args string, outputs ...string) (string, error) {
-	inputs, err := m.List(t.Context(), strings.Fields(args), strings.NewReader(""), outputs...)
+	outputs = append(outputs, "", "")
+	list, err := m.Find(t.Context(), strings.Fields(args), storage.ListOptions{Stdin: strings.NewReader(""), Result: outputs[0], BadRows: outputs[1]})
+	if err != nil {
+		return "", err
+	}
+	defer list.Close()
 	var names []string
-	for _, in := range inputs {
-		names = append(names, in.Name)
+	for i := range list.Len() {
+		names = append(names, list.At(i).Name)
 	}
 	return strings.Join(names, " "), err
 }

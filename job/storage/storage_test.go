@@ -64,12 +64,13 @@ func symlink(t *testing.T, target, name string) {
 
 func listOne(t testing.TB, arg string, stdin io.Reader) storage.Input {
 	t.Helper()
-	inputs, err := local.List(t.Context(), []string{arg}, stdin)
+	list, err := local.Find(t.Context(), []string{arg}, storage.ListOptions{Stdin: stdin})
 	check(t, err)
-	if len(inputs) != 1 {
-		t.Fatalf("%s lists as %d inputs", arg, len(inputs))
+	defer list.Close()
+	if list.Len() != 1 {
+		t.Fatalf("%s lists as %d inputs", arg, list.Len())
 	}
-	return inputs[0]
+	return list.At(0)
 }
 
 func readAll(t testing.TB, in storage.Input) (string, error) {
