@@ -39,7 +39,7 @@ func (a *attempt) merged(ctx context.Context, dst engines.Sink) error {
 
 	opts := engines.Options{Order: a.input.layout.Order()}
 	a.audit.Next, a.audit.Order = dst, opts.Order
-	merger := merge.New(inputs, opts.Order, int(min(b.chunkSize, 512*kib)))
+	merger := merge.New(inputs, opts.Order, int(min(b.chunkSize/2, 512*kib)))
 	err := merger.Run(ctx, &a.audit, b.workers)
 	if err == nil || errors.Is(err, output.ErrLimit) {
 		err = cmp.Or(merger.Drain(), a.input.source.Done(), err)
