@@ -98,7 +98,7 @@ func tuneRuntime(j *job.Job) {
 // limitGarbage makes the collector keep to the cap that the job's own buffers
 // are planned within.
 func limitGarbage(memory int64) {
-	const code = 13 << 20 // resident, but not counted by the runtime
+	const code = 14 << 20 // resident but not counted by the runtime, and a margin, as its limit is soft
 	if memory > 0 {
 		debug.SetMemoryLimit(max(memory, minMemory) - code)
 	}
