@@ -47,6 +47,7 @@ type file struct {
 	index   int
 	form    *form.Form
 	builder rows.Builder
+	sampled bool   // its top has records
 	above   []byte // the text before the range, if that does not start at the top
 
 	reader  Reader
@@ -97,24 +98,35 @@ func (f *file) readTop(c Config) (err error) {
 			return err
 		}
 	}
+	f.sampled, f.form.Sample = len(f.form.Sample) > 0, nil
 	if f.To > 0 {
 		return f.narrow(c.LongestRow)
+	}
+	if f.section != nil && cap(f.window) > 32<<10 { // cheaper to read again than to hold
+		f.seek(f.form.Start, f.end)
 	}
 	return nil
 }
 
+// seek drops the window, and leaves bytes from to end-1 of the section to be read.
+func (f *file) seek(from, end int64) {
+	mem.Release(f.window)
+	f.window, f.taken, f.offset, f.end, f.eof = nil, 0, from, end, from == end
+}
+
 // narrow leaves only the file's range to be read.
-func (f *file) narrow(longestRow int) (err error) {
+func (f *file) narrow(longestRow int) error {
 	if f.section == nil {
 		return fmt.Errorf("%s cannot be read in parts", f.Name)
 	}
 	if f.From > 0 {
 		f.entered, f.lines, f.stored = true, 0, f.From
 	}
-	if f.offset, f.end, err = f.linesIn(f.From, f.To, longestRow); err != nil {
+	from, end, err := f.linesIn(f.From, f.To, longestRow)
+	if err != nil {
 		return err
 	}
-	f.window, f.taken, f.eof = nil, 0, f.offset == f.end
+	f.seek(from, end)
 	f.above = make([]byte, min(f.offset-f.form.Start, rows.ContextBytes))
 	return f.readAt(f.above, f.offset-int64(len(f.above)))
 }

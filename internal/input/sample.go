@@ -160,7 +160,7 @@ func (s *sampler) sampleTop(f *file, share int64) error {
 // room empties the batch, and returns the place for n bytes of text in it.
 func (s *sampler) room(n int) []byte {
 	s.batch.Reset(s.config.KeyType())
-	s.batch.Data = mem.Resize(s.batch.Data, scan.LookBehind+n+scan.Slack)[:scan.LookBehind+n]
+	s.batch.Data = mem.Resize(s.batch.Data, scan.LookBehind+2*n+2*scan.Slack)[:scan.LookBehind+n] // with room for copied fields
 	return s.batch.Data[scan.LookBehind:]
 }
 

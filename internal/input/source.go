@@ -33,6 +33,7 @@ type Config struct {
 
 	// Builder is called for each file, in order.
 	// [Source.Start] and [Source.Sample] may show it a file ahead of its turn.
+	// The form's Sample is dropped when it returns.
 	Builder func(*form.Form) (rows.Builder, error)
 	KeyType func() engines.KeyType // of the builders' records
 
@@ -94,7 +95,7 @@ func (s *Source) start() error {
 			return err
 		}
 		f := s.current
-		if len(f.form.Sample) > 0 {
+		if f.sampled {
 			return nil
 		}
 		if rest, err := f.Peek(1); err != nil || len(rest) > 0 {
@@ -118,7 +119,7 @@ func (s *Source) lookAhead() error {
 		if err != nil {
 			return err
 		}
-		if err := f.reader.Close(); err != nil || len(f.form.Sample) > 0 {
+		if err := f.reader.Close(); err != nil || f.sampled {
 			return err
 		}
 	}
@@ -173,8 +174,7 @@ func Forms(ctx context.Context, count int, file func(i int) File, config Config)
 			return nil, err
 		}
 		s.enterTop(f)
-		forms[i] = new(*f.form)
-		forms[i].Sample = nil
+		forms[i] = f.form
 	}
 	s.noticeUnshown()
 	return forms, nil

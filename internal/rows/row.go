@@ -78,7 +78,7 @@ func (p *Parser) check(s *scan.Scanner, offset, lines int) *Fault {
 	tooLong := p.LongestRow > 0 && len(row) > p.LongestRow
 	switch {
 	case s.OpenQuote && tooLong:
-		return p.fatalf("a quote in %s is not closed before %s (see --quotes)", message.Show(row), "the row's limit: "+form.TooLong(p.LongestRow, p.Printer))
+		return p.fatalf("a quote in %s is not closed (see --quotes), or %s", message.Show(row), form.TooLong(p.LongestRow, p.Printer))
 	case s.OpenQuote:
 		return p.fatalf("a quote in %s is never closed (see --quotes)", message.Show(row))
 	case tooLong:
