@@ -59,7 +59,7 @@ func (d *detector) choose() (best, rival *reading) {
 		}
 	}
 	// Where quotes explain every use of a mark, that is no separator.
-	if quoting := slices.DeleteFunc(slices.Clone(all), func(r *reading) bool { return len(all) == 1 || !r.quotesAll(all) }); len(quoting) == 1 {
+	if quoting := without(all, func(r *reading) bool { return len(all) == 1 || !r.quotesAll(all) }); len(quoting) == 1 {
 		return quoting[0], nil
 	}
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/onesort/onesort/internal/message"
 	"github.com/onesort/onesort/internal/scan"
@@ -32,18 +33,42 @@ type detector struct {
 	whole bool   // no more of the file is to be looked at
 	short bool   // head was too short for the sample
 	blank []byte // the marks in the lines that skipBlank passed over
+
+	// These hold the samples of all readings of the head.
+	rows  []row
+	cells []cell
 }
+
+// detectors keeps a folder of small files from making garbage faster than it is collected.
+var detectors = sync.Pool{New: func() any { return new(detector) }}
 
 // Detect decides the form of a file, and discards all that is above its first record.
 func Detect(name string, text Text, opts Options, longestRow int) (*Form, error) {
 	opts.Separator = opts.separator()
-	d := &detector{Options: opts, form: &Form{Name: name, QuotesGiven: opts.Quotes != ""}, text: text, longestRow: longestRow}
-	for _, step := range []func() error{d.skipLines, d.skipBlank, d.readSeparatorLine, d.decide} {
-		if err := step(); err != nil {
-			return nil, err
-		}
+	d := detectors.Get().(*detector)
+	defer func() {
+		d.forgetSamples()
+		*d = detector{rows: d.rows, cells: d.cells}
+		detectors.Put(d)
+	}()
+	d.Options, d.form, d.text, d.longestRow = opts, &Form{Name: name, QuotesGiven: opts.Quotes != ""}, text, longestRow
+	if err := d.skipLines(); err != nil {
+		return nil, err
+	}
+	if err := d.skipBlank(); err != nil {
+		return nil, err
+	}
+	d.readSeparatorLine()
+	if err := d.decide(); err != nil {
+		return nil, err
 	}
 	return d.form, nil
+}
+
+func (d *detector) forgetSamples() {
+	clear(d.rows)
+	clear(d.cells)
+	d.rows, d.cells = d.rows[:0], d.cells[:0]
 }
 
 // look calls f with more and more of the file, until f no longer sets d.short.
@@ -55,6 +80,7 @@ func (d *detector) look(f func()) (err error) {
 			return err
 		}
 		d.whole, d.short = len(d.head) < size || size == most, false
+		d.forgetSamples()
 		if f(); !d.short {
 			return nil
 		}
@@ -144,7 +170,7 @@ func (d *detector) skipBlank() error {
 }
 
 // readSeparatorLine follows the line with which Excel is told a separator: "sep=;".
-func (d *detector) readSeparatorLine() error {
+func (d *detector) readSeparatorLine() {
 	line, size := scan.FirstLine(d.head)
 	separator, ok := bytes.CutPrefix(bytes.Trim(line, `"`), []byte("sep="))
 	// A spreadsheet that saves the file again pads the line like any other.
@@ -156,7 +182,6 @@ func (d *detector) readSeparatorLine() error {
 		d.skip(line)
 		d.discard(size)
 	}
-	return nil
 }
 
 func (d *detector) decide() error {
@@ -174,13 +199,16 @@ func (d *detector) decide() error {
 	case r.doubt != nil:
 		return d.errorAt(r.doubt.start, "the quotes in %s enclose a field, but those in other rows do not; say --quotes csv or --quotes none",
 			message.Show(r.doubt.text))
+	case r.evidence == weak && !r.covers():
+		return d.errorAt(r.header.start, "%s may be a title, and is no --header for the rows below; say --skip to pass over it, or --header=false to sort it",
+			message.Show(r.header.text))
 	case r.evidence == weak:
 		return d.errorAt(r.header.start, "%s may be a header; say --header to skip it, or --header=false to sort it", message.Show(r.header.text))
 	}
 	if err := d.describe(r); err != nil {
 		return err
 	}
-	if len(r.body) == 0 { // records may follow after many blank rows
+	if len(r.body) == 0 && !d.whole { // records may follow after many blank rows
 		if err := d.skipBlank(); err != nil {
 			return err
 		}
@@ -236,7 +264,11 @@ func (d *detector) describe(r *reading) error {
 // keepSample copies the records that surely are what they seem.
 func (d *detector) keepSample(r *reading) {
 	f := d.form
-	var text []byte
+	size := 0
+	for _, x := range r.body {
+		size += min(len(x.text), longestCell*len(x.cells))
+	}
+	text := make([]byte, 0, size)
 	for _, x := range r.body {
 		f.Multiline = f.Multiline || x.multiline
 		if x.malformed || f.Overfilled(x.filled) || !f.Allows(x.width) || x.width != f.Fields && bytes.ContainsAny(x.text, `"\`) {

@@ -68,7 +68,8 @@ func (f *Form) UnmarshalJSON(data []byte) error {
 	type fields Form
 	err := json.Unmarshal(data, (*fields)(f))
 	if err == nil && f.Header != nil && !f.Empty() {
-		f.Names = readRow(nil, f.Dialect, f.Header, "").names()
+		header, _ := readRow(nil, f.Dialect, f.Header, "")
+		f.Names = header.names()
 	}
 	return err
 }

@@ -186,6 +186,8 @@ func TestTitles(t *testing.T) {
 		"comments and no record": {comments + "Page,Views\n", Options{}, "[Page/Views]"},
 		"Excel's line":           {"sep=;\nname;city\nAnn;Oslo\n", header, "[name/city] Ann/Oslo"},
 		"above a said header":    {"Report\n# by Ann\nname\tcity\nAnn\tOslo\n", header, "[name/city] Ann/Oslo"},
+		"no header below":        {"Report\t\n1001\t5\n", Options{}, "error in:1:…title…--skip"},
+		"a record is no header":  {"Report\na\t1\nb\t2\n", header, "[Report]"},
 		"above years":            {"Report\nname\t2027\nAnn\t5\n", header, "[name/2027] Ann/5"},
 		"above a doubtful one":   {"Report\nname,price\nmug,5\n", Options{}, "error in:2:…--header"},
 		"like a name":            {"Price,\nid,price\na,1\n", named("price"), "[id/price] a/1"},
@@ -241,6 +243,7 @@ func TestColumn(t *testing.T) {
 
 func BenchmarkDetect(b *testing.B) {
 	for name, file := range map[string]string{
+		"one-row": "1010037\t100\n",
 		"tab":     strings.Repeat("1010037\t100\n", 1000),
 		"catalog": "id,title,price\n" + strings.Repeat("1010037,\"Mug, large; red\",9.99\n", 1000),
 	} {

@@ -38,10 +38,10 @@ type table struct {
 // tableAt takes rows[i] for the header.
 func tableAt(rows []row, i int, separator string) table {
 	t := table{titles: rows[:i], header: &rows[i]}
-	t.body = slices.DeleteFunc(slices.Clone(rows[i+1:]), func(r row) bool { return sameHeader(r.text, t.header.text) })
+	t.body = without(rows[i+1:], func(r row) bool { return sameHeader(r.text, t.header.text) })
 	t.rowNames = t.hasRowNames(separator)
 	// A row that does not fit the header, such as a total, says nothing about the others.
-	fitting := slices.DeleteFunc(slices.Clone(t.body), t.overfilled)
+	fitting := without(t.body, t.overfilled)
 	if t.width = t.header.width; !slices.ContainsFunc(fitting, func(r row) bool { return r.width == t.width }) {
 		t.width = usualWidth(fitting, t.width)
 	}
@@ -128,8 +128,7 @@ func (d *detector) findTable(rows []row, separator string) table {
 	}
 	// There is a header. If it lacks a name that was given, that is reported with its columns.
 	if best.header == nil {
-		i := slices.IndexFunc(top, func(r row) bool { return r.width >= min(plain.width, 2) && (!isComment(r) || r.filled >= plain.width) })
-		best = tableAt(rows, max(i, 0), separator)
+		best = tableAt(rows, 0, separator)
 	}
 	best.evidence = given
 	return best

@@ -68,6 +68,6 @@ func (r *reading) quotesNumbers() bool {
 	if len(r.body) == 0 || r.body[0].malformed {
 		return false
 	}
-	numbers := slices.DeleteFunc(slices.Clone(r.body[0].cells), func(c cell) bool { return c.kind != number })
+	numbers := without(r.body[0].cells, func(c cell) bool { return c.kind != number })
 	return len(numbers) > 0 && !slices.ContainsFunc(numbers, func(c cell) bool { return !c.quoted })
 }

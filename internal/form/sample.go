@@ -2,6 +2,7 @@ package form
 
 import (
 	"bytes"
+	"slices"
 	"unicode"
 
 	"github.com/onesort/onesort/internal/keys"
@@ -65,8 +66,8 @@ type row struct {
 }
 
 // readRow reads the first row of text, and appends its fields to cells.
-func readRow(cells []cell, d scan.Dialect, text []byte, thousands string) row {
-	r := row{cells: cells}
+func readRow(cells []cell, d scan.Dialect, text []byte, thousands string) (r row, _ []cell) {
+	first := len(cells)
 	s := d.Scan(text)
 	for s.Next() {
 		field := text[s.Start:s.End]
@@ -81,11 +82,11 @@ func readRow(cells []cell, d scan.Dialect, text []byte, thousands string) row {
 		if field = field[:min(len(field), longestCell)]; s.Escaped {
 			field = d.Unescape(nil, field, s.Quoted)
 		}
-		r.cells = append(r.cells, cell{field, kindOf(field, thousands), s.Quoted})
+		cells = append(cells, cell{field, kindOf(field, thousands), s.Quoted})
 	}
 	r.text, r.end, r.width, r.filled, r.malformed = text[:s.Length], s.Size, s.Count, s.Filled, s.Malformed()
-	r.multiline = scan.CountLines(r.text) > 0
-	return r
+	r.cells, r.multiline = slices.Clip(cells[first:]), scan.CountLines(r.text) > 0
+	return r, cells
 }
 
 // names returns the row's fields as column names.
@@ -99,24 +100,32 @@ func (r row) names() []string {
 
 // sample reads the first rows of the head by one dialect. It sets d.short if
 // more of the file would add to them.
-func (d *detector) sample(dialect scan.Dialect) (rows []row) {
-	rows = make([]row, 0, min(sampleRows, 1+scan.CountLines(d.head[:min(len(d.head), 4<<10)])))
-	var room []cell
-	for start, cells := 0, 0; len(rows) < sampleRows && cells < sampleCells && start < min(sampleBytes, len(d.head)); {
-		r := readRow(room, dialect, d.head[start:], d.Thousands)
+func (d *detector) sample(dialect scan.Dialect) []row {
+	firstRow, firstCell := len(d.rows), len(d.cells)
+	for start := 0; len(d.rows)-firstRow < sampleRows && len(d.cells)-firstCell < sampleCells && start < min(sampleBytes, len(d.head)); {
+		var r row
+		before := len(d.cells)
+		r, d.cells = readRow(d.cells, dialect, d.head[start:], d.Thousands)
 		r.start, r.end = start, start+r.end
 		if start = r.end; start == len(d.head) && !d.whole {
 			d.short = true // the row may go on, if only by the LF of a CRLF
 			break
 		}
-		if room = r.cells[:0]; r.filled > 0 || r.malformed {
-			rows, cells = append(rows, r), cells+len(r.cells)
-			if room = r.cells[len(r.cells):]; cap(room) < len(r.cells) {
-				room = make([]cell, 0, min(len(r.cells)*(cap(rows)-len(rows)), mostColumns))
-			}
+		if r.filled > 0 || r.malformed {
+			d.rows = append(d.rows, r)
+		} else {
+			d.cells = d.cells[:before]
 		}
 	}
-	return rows
+	return slices.Clip(d.rows[firstRow:])
+}
+
+// without returns the elements of list that do not match, and leaves list as it is.
+func without[T any](list []T, matches func(T) bool) []T {
+	if !slices.ContainsFunc(list, matches) {
+		return list
+	}
+	return slices.DeleteFunc(slices.Clone(list), matches)
 }
 
 // usualWidth returns the commonest number of fields among rows. Rows of one
