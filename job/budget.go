@@ -36,7 +36,7 @@ type budget struct {
 	longestRow int64 // and the room to read one
 	splitSize  int64
 	chunkSize  int64 // formatted rows that one block may hold before its turn
-	tally      int64 // of each worker, for Count
+	tally      int64 // of each worker, for Count and Sum
 	reader     int64 // of an open input, with its decoder
 	output     int64 // buffers and compressor of the output
 	spool      int64 // buffers of rows that wait for their part file, or for a second pass
@@ -68,8 +68,8 @@ func (j Job) newBudget(size int64, compressed bool) budget {
 
 	used := min(programMemory, total/2) + total/32 + b.longestRow + b.output +
 		workers*max(cost*b.splitSize, 3*b.chunkSize)
-	if j.Reduce == Count && !j.Merge {
-		b.tally = min(8*perWorker, 5*mib)
+	if (j.Reduce == Count || j.Reduce == Sum) && !j.Merge {
+		b.tally = min(8*perWorker, 80*mib)
 		used += workers * b.tally
 	}
 	if compressed {

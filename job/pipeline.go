@@ -55,7 +55,7 @@ func (a *attempt) sorted(ctx context.Context, dst engines.Sink) error {
 	if a.input.budget.tally > 0 && !a.input.layout.Labelled() {
 		source = reduce.TallySource{
 			Source: source, ExtraSplit: a.input.source.ExtraSplit,
-			KeyType: opts.KeyType, Memory: a.input.budget.tally, Counts: &a.combined,
+			KeyType: opts.KeyType, Sums: a.Reduce == Sum, Memory: a.input.budget.tally, Counts: &a.combined,
 		}
 	}
 	a.audit.Next, a.audit.Order, a.audit.Notice = dst, opts.Order, a.Notice

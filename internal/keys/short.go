@@ -94,3 +94,4 @@ func (r shortReader) encode(s *Strip, fields, codes []engines.Span) (n int) {
 	s.Data = data[:at]
 	return n
 }
+

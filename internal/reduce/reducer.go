@@ -120,6 +120,9 @@ func foldSum(scratch *[]byte, b *engines.Batch, values []engines.Span) ([]byte, 
 
 // foldTotal differs from foldSum in that only a whole total can be too large.
 func foldTotal(scratch *[]byte, b *engines.Batch, values []engines.Span) ([]byte, error) {
+	if first := b.Bytes(values[0]); len(values) == 1 && keys.IsTotal(first) {
+		return first, nil
+	}
 	sum, label, err := addUp(b, values)
 	if err != nil {
 		return nil, err

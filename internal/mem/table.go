@@ -1,0 +1,18 @@
+package mem
+
+import (
+	"os"
+	"unsafe"
+)
+
+// Table returns n zero elements that will all be used, in random order. A large
+// table gets huge pages, which spare each access a walk of the page tables. T
+// must hold no pointers.
+func Table[T any](n int) []T {
+	table := make([]T, n)
+	size := n * int(unsafe.Sizeof(table[0]))
+	if size >= 4*hugePage {
+		populate(aligned(unsafe.Slice((*byte)(unsafe.Pointer(&table[0])), size), os.Getpagesize()), true)
+	}
+	return table
+}
