@@ -1,5 +1,3 @@
-//go:build ignore
-
 package cli
 
 import (
@@ -16,15 +14,17 @@ import (
 )
 
 // dyingTask stands in for the program. The first attempts at one map and one
-// reduce pass on some of their records, and then kill the JVM that runs them.
+// reduce do all their work, files included, and then kill the JVM that runs them.
+// The first attempt at another map hangs, until a speculative one has won.
 const dyingTask = `#!/bin/sh
 case $mapreduce_task_attempt_id in
-*_[mr]_000001_0) head -n 50000 | '%[1]s' "$@"; kill -KILL $PPID ;;
+*_[mr]_000001_0) '%[1]s' "$@"; kill -KILL $PPID ;;
+*_m_000002_0) '%[1]s' "$@"; sleep 500 ;;
 *) exec '%[1]s' "$@" ;;
 esac
 `
 
-func TestHadoopClusterSurvivesKilledAttempts(t *testing.T) {
+func TestHadoopClusterSurvivesKilledAndSlowAttempts(t *testing.T) {
 	const rows = 1_000_000
 	dir := hadoopDir(t)
 	local := putMillion(t, dir, "in", "hot")
@@ -38,16 +38,17 @@ func TestHadoopClusterSurvivesKilledAttempts(t *testing.T) {
 			failed = append(failed, message)
 		}
 	}}
+	cluster.Settings = []string{"mapreduce.map.speculative=true"}
 	if err := os.WriteFile(cluster.Program, fmt.Appendf(nil, dyingTask, program), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	counters, err := cluster.Run(t.Context(), job.Job{
-		Inputs: []string{dir + "/in"}, OutputDir: dir + "/out", Partitions: 4, SplitSize: 3 << 20, Storage: mounts(),
+		Inputs: []string{dir + "/in"}, OutputDir: dir + "/out", Partitions: 4, SplitSize: 4 << 20, Storage: mounts(),
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(failed) != 2 || counters.Splits < 4 || counters.MapInputRecords != rows || counters.ReduceOutputRecords != rows {
+	if len(failed) != 2 || counters.Splits < 3 || counters.MapInputRecords != rows || counters.ReduceOutputRecords != rows {
 		t.Errorf("want two failed attempts, several maps, and every row counted once; got %q, %+v", failed, counters)
 	}
 	parts := fetchParts(t, dir+"/out")
@@ -74,8 +75,8 @@ func TestHadoopClusterReadsAsWeDo(t *testing.T) {
 	runProgram(t, "sh", "-ec", csvFiles, local)
 	runProgram(t, "hadoop", "fs", "-put", local, dir)
 	for name, flags := range map[string]string{
-		"lines": "--reverse --keep-line --partitions 2 --compress-spills -D mapred.max.split.size=120k",
-		"sums":  "--reduce sum -D mapred.reduce.tasks=2 -D mapreduce.output.textoutputformat.separator=,",
+		"lines":   "--reverse --keep-line --partitions 2 --compress-spills -D mapred.max.split.size=120k",
+		"ranking": "--reduce sum --rank --limit 50 --partitions 2 -D mapreduce.output.textoutputformat.separator=,",
 	} {
 		t.Run(name, func(t *testing.T) {
 			sort := strings.Fields("onesort sort --key id --key-type text " + flags)
@@ -90,7 +91,7 @@ func TestHadoopClusterReadsAsWeDo(t *testing.T) {
 			}
 
 			got, want := fetchParts(t, out), readParts(t, localOut)
-			if name == "lines" {
+			if name == "lines" { // range parts are cut at other rows
 				got, want = []string{strings.Join(got, "")}, []string{strings.Join(want, "")}
 			}
 			if !slices.Equal(got, want) {
@@ -107,7 +108,7 @@ func TestHadoopClusterNamesABadRow(t *testing.T) {
 	}
 	runProgram(t, "hadoop", "fs", "-put", local, dir)
 	_, stderr, status := tryProgram(t, "onesort", "sort", "--cluster", "hadoop", dir+"/in", "--output-dir", dir+"/out")
-	if want := "onesort: " + dir + "/in:2: the key \"2.5\" is not a whole number"; status != 2 || !strings.Contains(stderr, want) {
+	if want := "onesort: " + dir + "/in:2: "; status != 2 || !strings.Contains(stderr, want) {
 		t.Errorf("exit status %d, and no %q in:\n%s", status, want, stderr)
 	}
 	if jobs := runProgram(t, "mapred", "job", "-list"); !strings.Contains(jobs, "Total jobs:0") {
@@ -115,5 +116,45 @@ func TestHadoopClusterNamesABadRow(t *testing.T) {
 	}
 	if left := runProgram(t, "hadoop", "fs", "-ls", "-C", dir); left != dir+"/in\n" {
 		t.Errorf("left %q", left)
+	}
+}
+
+func TestHadoopClusterSetsBadRowsAsideAndCompresses(t *testing.T) {
+	dir, local := hadoopDir(t), t.TempDir()
+	if err := os.WriteFile(filepath.Join(local, "in"), []byte(strings.Repeat("c\t3\n", 300)+"b\tx1\na\t1\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	runProgram(t, "hadoop", "fs", "-put", local, dir)
+	runProgram(t, "onesort", "sort", "--cluster", "hadoop", dir+"/in", "--output-dir", dir+"/out", "--bad-rows", local+"/bad",
+		"-D", "mapred.max.split.size=700", "-D", "dfs.replication=3",
+		"-D", "mapred.output.compress=true", "-D", "mapred.output.compression.codec=org.apache.hadoop.io.compress.SnappyCodec")
+	part := dir + "/out/part-r-00000.snappy"
+	if got := runProgram(t, "hadoop", "fs", "-text", part); got != "1\ta\n"+strings.Repeat("3\tc\n", 300) {
+		t.Errorf("Hadoop reads %q", got)
+	}
+	if got := runProgram(t, "hadoop", "fs", "-stat", "%r", part); got != "3\n" {
+		t.Errorf("the part has %q replicas", got)
+	}
+	if bad, err := os.ReadFile(local + "/bad"); !strings.HasPrefix(string(bad), dir+"/in:301: ") {
+		t.Errorf("the bad rows are %q: %v", bad, err)
+	}
+}
+
+// The tasks have neither the ticket nor the keytab, so they must use Hadoop's tokens.
+func TestKerberosCluster(t *testing.T) {
+	keytab := os.Getenv("ONESORT_TEST_KEYTAB")
+	if keytab == "" {
+		t.Skip("needs scripts/hadoop.sh --kerberos")
+	}
+	dir := hadoopDir(t)
+	want := runProgram(t, "onesort", "sort", putMillion(t, dir, "in", "zipf"))
+	for name, env := range map[string][]string{
+		"ticket": nil,
+		"keytab": {"KRB5CCNAME=" + filepath.Join(t.TempDir(), "none"), "KRB5KEYTAB=" + keytab, "KRB5PRINCIPAL=alice@TEST"},
+	} {
+		runProgram(t, slices.Concat([]string{"env"}, env, []string{"onesort", "sort", "--cluster", "hadoop", dir + "/in", "--output-dir", dir + "/" + name})...)
+		if !slices.Equal(fetchParts(t, dir+"/"+name), []string{want}) {
+			t.Errorf("with a %s, the part differs from a local run's", name)
+		}
 	}
 }

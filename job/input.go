@@ -24,9 +24,15 @@ type Input struct {
 
 	layout  *layout.Layout
 	source  *input.Source
+	from    recordSource // source, unless the records come from a cluster's shuffle
 	badRows *badRows
 	records atomic.Int64 // handed to the engine
 	bytes   atomic.Int64
+}
+
+type recordSource interface {
+	engines.Source
+	Done() error // fails unless every record has been read
 }
 
 // Open starts to read the job's inputs, and writes nothing. If BadRows is set,
@@ -58,21 +64,30 @@ func (j Job) newInput(ctx context.Context, files *storage.Listing) *Input {
 	in := &Input{ctx: ctx, job: j, files: files, badRows: newBadRows(j)}
 	in.budget = j.newBudget(in.textSize(), files.Compressed).forFiles(files.Len(), j.Merge)
 
-	spec := j.spec()
+	in.layout = layout.New(in.spec())
+	in.source = input.New(ctx, files.Len(), in.file, in.config())
+	in.from = in.source
+	return in
+}
+
+func (in *Input) spec() layout.Spec {
+	spec, replaced := in.job.spec(), in.files.Replaced
 	spec.LongestCopy = int(in.budget.total / copyShare)
-	spec.Replaces = func(file string) bool { return files.Replaced == file || files.Replaced != "" && j.OutputDir != "" }
-	in.layout = layout.New(spec)
-	in.source = input.New(ctx, files.Len(), in.file, input.Config{
-		Form:       spec.FormOptions(),
+	spec.Replaces = func(file string) bool { return replaced == file || replaced != "" && in.job.OutputDir != "" }
+	return spec
+}
+
+func (in *Input) config() input.Config {
+	return input.Config{
+		Form:       in.job.spec().FormOptions(),
 		SplitSize:  int(in.budget.splitSize),
 		LongestRow: int(in.budget.longestRow),
 		Builder:    in.layout.Builder,
 		KeyType:    func() engines.KeyType { return in.layout.Order().KeyType },
-		Notice:     j.Notice,
+		Notice:     in.job.Notice,
 		BadRow:     in.badRows.add,
 		End:        func() error { return in.badRows.checkShare(in.rowsRead()) },
-	})
-	return in
+	}
 }
 
 func (in *Input) file(i int) input.File {
@@ -103,7 +118,7 @@ func (in *Input) rowsRead() int64 {
 // Each implements [engines.Source].
 func (in *Input) Each(ctx context.Context, f func(split int, b *engines.Batch) error) error {
 	var mapped engines.Batch
-	return in.source.Each(ctx, func(split int, b *engines.Batch) (err error) {
+	return in.from.Each(ctx, func(split int, b *engines.Batch) (err error) {
 		if b, err = in.mapAndCount(&mapped, b); err != nil {
 			return err
 		}

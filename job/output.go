@@ -95,6 +95,9 @@ func (a *attempt) outputConfig() output.Config {
 		Parts: a.Partitions, Hash: a.hashed(), Total: func() int64 { return a.total() },
 		Workers: b.workers, ChunkSize: int(b.chunkSize), SpoolMemory: b.spool, CreateTemp: a.createTemp, Printer: a.printer(),
 	}
+	if a.noHeader {
+		c.Header = func() []byte { return nil }
+	}
 	if l.Pairs() {
 		c.Separator = []byte(cmp.Or(a.OutputSeparator, "\t"))
 	}

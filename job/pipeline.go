@@ -62,7 +62,7 @@ func (a *attempt) sorted(ctx context.Context, dst engines.Sink) error {
 	err := a.engine.Sort(ctx, source, &a.audit, opts)
 	err = checkEngine(&a.audit, err, opts, a.input.records.Load()-a.combined.In.Load()+a.combined.Out.Load())
 	if err == nil || errors.Is(err, output.ErrLimit) {
-		if unread := a.input.source.Done(); unread != nil {
+		if unread := a.input.from.Done(); unread != nil {
 			return unread
 		}
 	}

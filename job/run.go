@@ -88,6 +88,8 @@ type attempt struct {
 	engine engines.Engine
 	target target
 
+	noHeader bool // it writes a later part of a cluster's output
+
 	spills   engines.Counters
 	combined reduce.Counts
 	audit    audit.Sink

@@ -20,7 +20,7 @@ func (a *attempt) confirmSpace(check func(engines.Size) error) error {
 	return err
 }
 
-func (a *attempt) keepsAllRows() bool { return a.Limit == nil && a.Reduce == nil && a.Map == nil }
+func (j Job) keepsAllRows() bool { return j.Limit == nil && j.Reduce == nil && j.Map == nil }
 
 // leastOutput returns a number of bytes that the output surely has.
 func (a *attempt) leastOutput(size engines.Size) int64 {

@@ -53,7 +53,8 @@ prepare() {
 }
 
 start_kdc() {
-	cp "$home"/kerberos/* "$HADOOP_CONF_DIR"
+	cp "$home"/kerberos/{kerberos.xml,krb5.conf} "$HADOOP_CONF_DIR"
+	javac -Xlint:all,-path,-classfile -Werror -proc:none -classpath "$HADOOP_LIB/*" -d "$HADOOP_CONF_DIR" "$home"/kerberos/*.java
 	export PATH=$PATH:$krb5/bin:$krb5/sbin ONESORT_TEST_KEYTAB=$HADOOP_SCRATCH/alice.keytab
 	export KRB5_CONFIG=$HADOOP_CONF_DIR/krb5.conf KRB5_KDC_PROFILE=$HADOOP_SCRATCH/kdc.conf KRB5CCNAME=FILE:$HADOOP_SCRATCH/tickets
 	cat >"$KRB5_KDC_PROFILE" <<-END

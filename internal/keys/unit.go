@@ -63,6 +63,12 @@ func (c *Column) withUnit(s *Strip, fields []engines.Span) *Column {
 	return &Column{Key: c.Key, Role: c.Role, Options: c.Options, Words: c.Words, Unit: unit, UnitUnknown: true}
 }
 
+// LateUnit returns the unit that was first met after the sample, if any was.
+func (c *Column) LateUnit() (unit string, met bool) {
+	unit, met = c.lateUnit.Load().(string)
+	return unit, met
+}
+
 // withoutUnit returns the fields without the column's unit. A field that does
 // not start or end with it becomes empty, which leaves it to the careful path.
 func (c *Column) withoutUnit(s *Strip, fields []engines.Span) []engines.Span {

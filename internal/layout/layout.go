@@ -80,6 +80,17 @@ func (l *Layout) State() State {
 	return state
 }
 
+// LateUnits returns, by column, the units that were first met after the sample.
+func (l *Layout) LateUnits() map[int]string {
+	p, units := l.plan.Load(), map[int]string{}
+	for i, column := range append(slices.Clip(p.keys), p.sum) {
+		if unit, met := column.LateUnit(); met {
+			units[i] = unit
+		}
+	}
+	return units
+}
+
 // Builder returns what makes records of a file's rows. It must be called for the
 // files in their order: the first one with records settles the keys' types, and
 // the others must agree with those before them.

@@ -17,11 +17,9 @@ import org.apache.hadoop.ha.HAServiceProtocol.StateChangeRequestInfo;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.server.datanode.DataNode;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
-import org.apache.hadoop.io.SecureIOUtils;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.v2.hs.JobHistoryServer;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
@@ -52,11 +50,6 @@ public final class Cluster {
 
   private void run(PrintStream ready) throws Exception {
     DefaultMetricsSystem.setMiniClusterMode(true);
-    // With Kerberos this class refuses to load without native code, which Maven does not carry.
-    UserGroupInformation.setConfiguration(new Configuration(false));
-    Class.forName(SecureIOUtils.class.getName());
-    UserGroupInformation.reset();
-
     startHdfs();
     openToUsers();
     startYarn();
@@ -105,8 +98,8 @@ public final class Cluster {
   /** Lets users other than the daemons' own make folders, as with Kerberos there are such. */
   private static void openToUsers() throws IOException {
     var hdfs = FileSystem.get(new HdfsConfiguration());
-    for (var folder : new String[] {"/", "/tmp", "/tmp/hadoop-yarn", "/tmp/hadoop-yarn/staging"}) {
-      FileSystem.mkdirs(hdfs, new Path(folder), FsPermission.getDirDefault());
+    for (var dir = new Path("/tmp/hadoop-yarn/staging/history"); dir != null; dir = dir.getParent()) {
+      FileSystem.mkdirs(hdfs, dir, FsPermission.getDirDefault());
     }
   }
 

@@ -1,5 +1,3 @@
-//go:build ignore
-
 package hadoop
 
 import (
@@ -11,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -24,33 +21,32 @@ const (
 // A client runs "mapred streaming", and follows the job in its log.
 type client struct {
 	Cluster
-	fault func(phase string) error // returns what a task has found wrong with the data, if anything
+	failure func(attempt string) error // see [workDir.firstFailure]
 
-	jobID    string
-	ended    bool
-	counters counters
-	recent   []string
+	jobID       string
+	ended       bool
+	lastAttempt string // that failed
+	recent      []string
 }
 
-func (c *client) run(parent context.Context, args []string) (counters, error) {
+func (c *client) run(parent context.Context, args []string) error {
 	var err error
 	if c.Mapred, err = c.findMapred(); err != nil {
-		return nil, err
+		return err
 	}
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
 	cmd := c.command(ctx, args...)
 	log, err := cmd.StdoutPipe()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	cmd.Stderr = cmd.Stdout
 	if err := cmd.Start(); err != nil {
-		return nil, err
+		return err
 	}
 	defer context.AfterFunc(ctx, func() { log.Close() })() // a wrapper script's child may hold it open
 
-	c.counters = counters{}
 	for lines := bufio.NewReader(log); err == nil; {
 		var line string
 		line, err = lines.ReadString('\n')
@@ -59,11 +55,11 @@ func (c *client) run(parent context.Context, args []string) (counters, error) {
 		}
 	}
 	if err = cmd.Wait(); err == nil && ctx.Err() == nil {
-		return c.counters, nil
+		return nil
 	}
-	err = cmp.Or(context.Cause(ctx), c.fault(mapPhase), c.fault(reducePhase),
+	err = cmp.Or(context.Cause(ctx), c.failure(c.lastAttempt),
 		fmt.Errorf("%s streaming: %w\n%s", c.Mapred, err, strings.Join(c.recent, "\n")))
-	return nil, errors.Join(err, c.killJob(parent))
+	return errors.Join(err, c.killJob(parent))
 }
 
 func (c *client) findMapred() (string, error) {
@@ -82,7 +78,8 @@ func (c *client) findMapred() (string, error) {
 
 func (c *client) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.Mapred, args...)
-	cmd.Env = append(os.Environ(), "HADOOP_ROOT_LOGGER=INFO,console", "LC_ALL="+utf8Locale)
+	cmd.Env = append(os.Environ(), "HADOOP_ROOT_LOGGER=INFO,console", "LC_ALL="+utf8Locale,
+		"HADOOP_CLIENT_OPTS="+os.Getenv("HADOOP_CLIENT_OPTS")+" "+quickJVM)
 	return cmd
 }
 
@@ -99,7 +96,7 @@ func (c *client) killJob(ctx context.Context) error {
 	return nil
 }
 
-// follow takes one line of the log. It returns the fault behind a failed
+// follow takes one line of the log. It returns the bad row behind a failed
 // attempt, if there is one.
 func (c *client) follow(line string) (fault error) {
 	var rest string
@@ -108,21 +105,16 @@ func (c *client) follow(line string) (fault error) {
 		return found
 	}
 	switch {
-	case strings.HasPrefix(line, "\t"): // a counter, a heading of counters or a stack frame
-		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-		if n, err := strconv.ParseInt(value, 10, 64); err == nil {
-			c.counters[name] = n
-		}
+	case strings.HasPrefix(line, "\t"): // a counter or a stack frame
 		return nil
-	case after(" number of splits:"):
-		c.counters[splits], _ = strconv.ParseInt(rest, 10, 64)
 	case after(" Submitting tokens for job: "):
 		c.jobID = rest
 	case after(" The url to track the job: "):
 		c.notice("submitted " + c.jobID + ", see " + rest)
 	case after(" Task Id : "):
 		attempt, _, _ := strings.Cut(rest, ",")
-		if fault = c.fault(mapPhase); fault == nil && strings.HasSuffix(rest, "FAILED") {
+		if fault = c.failure(""); fault == nil && strings.HasSuffix(rest, "FAILED") {
+			c.lastAttempt = attempt
 			c.notice(attempt + " failed")
 		}
 	case after(" Job " + c.jobID + " "):

@@ -1,14 +1,13 @@
-//go:build ignore
-
-// Package hadoop runs a job on the user's own YARN cluster, as one Hadoop
-// Streaming job whose mapper and reducer are this program.
+// Package hadoop runs the tasks of a [tasks.Plan] on the user's own YARN cluster,
+// as one Hadoop Streaming job whose mapper and reducer are this program.
 //
-// The launcher settles each file's form and samples its keys. Mappers parse
-// their splits by those forms, and give every record a unique shuffle key whose
-// byte order is the output's order. Hadoop sorts by it, and its own
-// TotalOrderPartitioner deals the keys out at the sampled cuts. Reducers reduce
-// and format. The launcher then checks that no record was lost, and commits the
-// folder. Scheduling, retries and the shuffle are all Hadoop's.
+// No row passes through a JVM as a row. A mapper is given only its number. It
+// reads its share of the input from HDFS itself, and emits a few thousand large
+// blocks, which Hadoop shuffles as opaque bytes. A reducer sorts its blocks with
+// an engine, and writes its part into the attempt's folder on HDFS.
+//
+// Scheduling, retries, the shuffle and the choice of one attempt at each task
+// are Hadoop's. The launcher then has the plan account for the rows, and commit.
 package hadoop
 
 import (
@@ -17,10 +16,11 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/onesort/onesort/internal/tasks"
 	"github.com/onesort/onesort/job"
-	"github.com/onesort/onesort/job/storage"
 )
 
 // A Cluster is reached through the "mapred" command of Hadoop 3.
@@ -41,62 +41,37 @@ type Cluster struct {
 	Progress func(mapped, reduced int)
 }
 
-// Run does j on the cluster. Its inputs and its OutputDir must be on HDFS. The
-// parts hold what those of [job.Job.Run] do, except that range parts are cut at
-// other rows. If it fails or ctx ends, the output folder is as it was.
+// Run does j on the cluster. Its inputs and its OutputDir must be on HDFS. If
+// it fails or ctx ends, the output folder is as it was.
 func (c Cluster) Run(ctx context.Context, j job.Job) (job.Counters, error) {
 	if err := c.check(j); err != nil {
 		return job.Counters{}, err
 	}
-	inputs, err := j.Storage.List(ctx, j.Inputs, nil, j.OutputDir+"/")
+	plan, err := tasks.New(ctx, j)
 	if err != nil {
 		return job.Counters{}, err
 	}
-	p, err := newPlan(ctx, j, inputs)
-	if err != nil {
-		return job.Counters{}, err
-	}
-	if len(p.Files) == 0 { // Hadoop refuses a job with no input
-		return j.Run(ctx)
-	}
-
-	out, err := j.Storage.CreateDir(ctx, j.OutputDir, j.Overwrite, storage.WriteOptions{})
-	if err != nil {
-		return job.Counters{}, err
-	}
-	defer out.Abort()
+	defer plan.Abort()
 	work, err := newWorkDir(ctx, j)
 	if err != nil {
 		return job.Counters{}, fmt.Errorf("%s: %w", j.OutputDir, err)
 	}
 	defer work.remove()
 
-	counters, err := c.submit(ctx, j, p, work)
-	if err != nil {
-		return job.Counters{}, err
-	}
-	if err := counters.check(p); err != nil {
-		return job.Counters{}, err
-	}
-	if err := p.checkSizes(ctx); err != nil {
+	if err := c.submit(ctx, j, plan, work); err != nil {
 		return job.Counters{}, err
 	}
 	if _, err := work.fsys.Stat(path.Join(work.path, resultDir, "_SUCCESS")); err != nil {
 		return job.Counters{}, fmt.Errorf("the job did not commit its output: %w", err)
 	}
-	for i := range p.Parts {
-		if err := out.Adopt(i, path.Join(work.path, resultDir, fmt.Sprintf("part-%05d", i))); err != nil {
-			return job.Counters{}, err
-		}
-	}
-	return counters.ofJob(j, p), out.Commit()
+	result, err := plan.Commit(ctx, work.origin, path.Join(work.path, resultDir))
+	counters, _ := result.(job.Counters)
+	counters.Engine = "hadoop"
+	return counters, err
 }
 
-// check refuses what a cluster cannot do.
+// check refuses what Hadoop cannot do. The plan refuses what no cluster can.
 func (c Cluster) check(j job.Job) error {
-	if err := j.Validate(); err != nil {
-		return err
-	}
 	if _, _, ok := splitURL(j.OutputDir); !ok {
 		return errors.New("--cluster needs an hdfs:// URL as --output-dir")
 	}
@@ -108,46 +83,36 @@ func (c Cluster) check(j job.Job) error {
 			return fmt.Errorf("%s: --cluster needs hdfs:// URLs as inputs", input)
 		}
 	}
-	_, builtIn := reducerName(j.Reduce)
-	for _, option := range []struct {
-		given bool
-		name  string
-	}{
-		{j.Limit != nil, "--limit"},
-		{j.BadRows != "", "--bad-rows"},
-		{j.Engine != nil, "--engine"},
-		{j.Memory != 0, "--memory (see -D mapreduce.map.memory.mb)"},
-		{j.Workers != 0, "--workers"},
-		{j.Spill.Dir != "", "--temp-dir"},
-		{j.Map != nil || !builtIn, "a map or reduce function of your own"},
-	} {
-		if option.given {
-			return fmt.Errorf("--cluster cannot go with %s", option.name)
+	for _, o := range j.Options() {
+		if instead, refused := setByContainer[o.Field]; refused && o.Values() != nil {
+			return fmt.Errorf("--cluster cannot go with %s; see %s", o.Name(), instead)
 		}
 	}
 	return checkSettings(c.Settings)
 }
 
+// setByContainer has the options that a task takes from its container.
+var setByContainer = map[string]string{
+	"Memory":    "-D mapreduce.reduce.memory.mb",
+	"Workers":   "-D mapreduce.reduce.cpu.vcores",
+	"Spill.Dir": "yarn.nodemanager.local-dirs",
+}
+
 // submit runs the streaming job to its end.
-func (c Cluster) submit(ctx context.Context, j job.Job, p *plan, work *workDir) (counters, error) {
-	cuts, err := p.chooseCuts(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := writeFile(ctx, j.Storage, work.url(cutsFile), partitionFile(cuts)); err != nil {
-		return nil, err
-	}
-	p.Faults = work.url(faultsDir)
+func (c Cluster) submit(ctx context.Context, j job.Job, plan tasks.Plan, work *workDir) error {
 	local, err := os.MkdirTemp("", "onesort-cluster-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(local)
-	args, err := c.prepare(local, j, p, work)
+	args, err := c.prepare(local, j, plan, work)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	client := client{Cluster: c, fault: func(phase string) error { return firstFault(ctx, j.Storage, p.Faults, phase) }}
+	if err := work.writeMapInputs(plan); err != nil {
+		return err
+	}
+	client := client{Cluster: c, failure: work.firstFailure}
 	return client.run(ctx, args)
 }
 
@@ -162,4 +127,14 @@ func splitURL(url string) (origin, name string, ok bool) {
 		host, rest, _ = strings.Cut(after, "/")
 	}
 	return "hdfs://" + host, path.Clean("/" + rest), true
+}
+
+// origins returns the file systems that the job's tasks use.
+func origins(j job.Job) (list []string) {
+	for _, url := range append([]string{j.OutputDir}, j.Inputs...) {
+		origin, _, _ := splitURL(url)
+		list = append(list, origin+"/")
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
 }

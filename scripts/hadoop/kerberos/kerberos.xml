@@ -11,6 +11,12 @@
   <property><name>dfs.data.transfer.protection</name><value>authentication,integrity,privacy</value></property>
   <property><name>dfs.encrypt.data.transfer.cipher.suites</name><value>AES/CTR/NoPadding</value></property>
 
+  <!-- A real cluster's nodes would have /etc/krb5.conf. -->
+  <property><name>krb5</name><value>-Djava.security.krb5.conf=${env.HADOOP_SCRATCH}/conf/krb5.conf</value></property>
+  <property><name>yarn.app.mapreduce.am.admin-command-opts</name><value>${krb5}</value></property>
+  <property><name>mapreduce.admin.map.child.java.opts</name><value>${krb5}</value></property>
+  <property><name>mapreduce.admin.reduce.child.java.opts</name><value>${krb5}</value></property>
+
   <!-- All the daemons share one JVM, and so one login. -->
   <property><name>principal</name><value>hadoop/_HOST@TEST</value></property>
   <property><name>keytab</name><value>${env.HADOOP_SCRATCH}/daemons.keytab</value></property>
