@@ -170,6 +170,7 @@ func TestHeaders(t *testing.T) {
 		"all text":                {"name,city\nAnn,Oslo\n", Options{}, asks},
 		"years":                   {"product,2025,2026\nmug,5,1200\ncap,7,9\n", Options{}, asks},
 		"years above large sums":  {"product,2025,2026\nmug,51000,12000\n", Options{}, asks},
+		"years alone":             {"product,2025,2026\n", Options{}, asks},
 		"pandas' default":         {",0\n0,5\n1,7\n", Options{}, asks},
 		"too long":                {"clicks\t" + strings.Repeat("x", 1<<17) + "\n1\t2\n", Options{}, "error in:1:…header is longer"},
 	})

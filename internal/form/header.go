@@ -202,7 +202,7 @@ func (t *table) judge(hadoop bool) evidence {
 		return weak
 	case hadoop || t.header.width == 1:
 		return none
-	case resembling == 0 && against == years && (years == 0 || len(t.body) > 0), isPandasDefault(*t.header):
+	case resembling == 0 && against == years && (years != 1 || len(t.body) > 0), isPandasDefault(*t.header):
 		return weak
 	}
 	return none

@@ -3,15 +3,11 @@ package input
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"sync/atomic"
 
 	"github.com/onesort/onesort/internal/form"
-	"github.com/onesort/onesort/internal/mem"
 	"github.com/onesort/onesort/internal/rows"
-	"github.com/onesort/onesort/internal/scan"
 )
 
 // maxOpenFiles keeps many workers within a small limit on descriptors.
@@ -29,10 +25,6 @@ type File struct {
 	From, To int64
 }
 
-// ErrCutRow says that the last row of a [File]'s range goes on in the next line.
-// The range after it then starts within a row.
-var ErrCutRow = errors.New("a row with a line end in a field crosses the end of the split")
-
 // A Reader yields a file's decoded text, without its byte-order mark.
 type Reader interface {
 	io.ReadCloser
@@ -48,7 +40,7 @@ type file struct {
 	form    *form.Form
 	builder rows.Builder
 	sampled bool   // its top has records
-	above   []byte // the text before the range, if that does not start at the top
+	above   []byte // the end of the text that has been cut; the cutter owns it
 
 	reader  Reader
 	section *io.SectionReader // nil for a stream
@@ -107,130 +99,6 @@ func (f *file) readTop(c Config) (err error) {
 	}
 	return nil
 }
-
-// seek drops the window, and leaves bytes from to end-1 of the section to be read.
-func (f *file) seek(from, end int64) {
-	mem.Release(f.window)
-	f.window, f.taken, f.offset, f.end, f.eof = nil, 0, from, end, from == end
-}
-
-// narrow leaves only the file's range to be read.
-func (f *file) narrow(longestRow int) error {
-	if f.section == nil {
-		return fmt.Errorf("%s cannot be read in parts", f.Name)
-	}
-	if f.From > 0 {
-		f.entered, f.lines, f.stored = true, 0, f.From
-	}
-	from, end, err := f.linesIn(f.From, f.To, longestRow)
-	if err != nil {
-		return err
-	}
-	f.seek(from, end)
-	f.above = make([]byte, min(f.offset-f.form.Start, rows.ContextBytes))
-	return f.readAt(f.above, f.offset-int64(len(f.above)))
-}
-
-// linesIn returns the bounds of the lines that start in the given range, below the header.
-func (f *file) linesIn(from, to int64, longestRow int) (start, end int64, err error) {
-	if start, err = f.lineAt(from, longestRow); err != nil {
-		return 0, 0, err
-	}
-	end, err = f.lineAt(to, longestRow)
-	return start, max(start, end), err
-}
-
-// lineAt returns the start of the first line at or after offset. It gives up
-// within a line that is too long to be read anyway.
-func (f *file) lineAt(offset int64, longestRow int) (int64, error) {
-	if offset <= f.form.Start {
-		return f.form.Start, nil
-	}
-	var probe [4 << 10]byte
-	at := offset - 1
-	for ; at < f.section.Size() && at <= offset+int64(longestRow); at += int64(len(probe) - 1) {
-		text := probe[:min(int64(len(probe)), f.section.Size()-at)]
-		if err := f.readAt(text, at); err != nil {
-			return 0, err
-		}
-		// The last byte is read again, since a CR there may have an LF after it.
-		if line, size := scan.FirstLine(text); len(line) < len(probe)-1 {
-			return at + int64(size), nil
-		}
-	}
-	return min(at, f.section.Size()), nil
-}
-
-func (f *file) readAt(p []byte, offset int64) error {
-	if len(p) == 0 {
-		return nil
-	}
-	_, err := f.section.ReadAt(p, offset)
-	return err
-}
-
-// fill reads on until p is full or the file has ended.
-func (f *file) fill(p []byte) (n int, err error) {
-	if f.section != nil {
-		n = int(min(int64(len(p)), f.end-f.offset))
-		if err := f.readAt(p[:n], f.offset); err != nil {
-			return 0, err
-		}
-		f.offset += int64(n)
-		f.eof = f.offset == f.end
-		return n, nil
-	}
-	for n < len(p) && !f.eof && err == nil {
-		var got int
-		got, err = f.reader.Read(p[n:])
-		n, f.offset = n+got, f.offset+int64(got)
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is no clean end
-			f.eof, err = true, nil
-		}
-	}
-	return n, err
-}
-
-// Peek implements [form.Text].
-func (f *file) Peek(n int) ([]byte, error) {
-	unread := f.window[f.taken:]
-	if len(unread) >= n || f.eof {
-		return unread[:min(n, len(unread))], nil
-	}
-	if f.section != nil {
-		n = int(min(int64(n), int64(len(unread))+f.end-f.offset))
-	}
-	old := f.window
-	if cap(old) < n {
-		f.window = make([]byte, n)
-		defer mem.Release(old)
-	}
-	f.window, f.taken, f.released = append(f.window[:0], unread...), 0, 0
-	got, err := f.fill(f.window[len(unread):n])
-	f.window = f.window[:len(unread)+got]
-	return f.window, err
-}
-
-// Discard implements [form.Text].
-func (f *file) Discard(n int) { f.taken += n }
-
-// read fills p with the next bytes, or those that are left.
-func (f *file) read(p []byte) (int, error) {
-	n := copy(p, f.window[f.taken:])
-	// A long row in the sample must not be held here and in the cutter at once.
-	if f.taken += n; f.taken-f.released >= 256<<10 {
-		mem.Release(f.window[f.released:f.taken:f.taken])
-		f.released = f.taken
-	}
-	if f.taken == len(f.window) {
-		f.window, f.taken, f.released = nil, 0, 0
-	}
-	more, err := f.fill(p[n:])
-	return n + more, err
-}
-
-// drained says whether every byte has been claimed.
-func (f *file) drained() bool { return f.eof && f.taken == len(f.window) }
 
 // openNext makes the next input the current one.
 func (s *Source) openNext() (err error) {

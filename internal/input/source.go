@@ -21,6 +21,7 @@ import (
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/form"
 	"github.com/onesort/onesort/internal/rows"
+	"github.com/onesort/onesort/internal/scan"
 	"github.com/onesort/onesort/internal/turn"
 )
 
@@ -73,7 +74,8 @@ func New(ctx context.Context, count int, file func(i int) File, config Config) *
 }
 
 func newSource(ctx context.Context, a *accounts) *Source {
-	s := &Source{accounts: a, openFiles: make(chan struct{}, maxOpenFiles), cutter: cutter{longestRow: a.config.LongestRow}}
+	s := &Source{accounts: a, openFiles: make(chan struct{}, maxOpenFiles)}
+	s.cutter = cutter{longestRow: a.config.LongestRow, carry: make([]byte, scan.LookBehind)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s
 }

@@ -87,12 +87,9 @@ func (w *worker) parse(ctx context.Context) error {
 	b.Data = sp.text
 	tallies := make([]tally, 0, len(sp.pieces))
 	var fault error
-	from, above := scan.LookBehind, sp.above
-	for i, p := range sp.pieces {
-		if i > 0 {
-			above = p.file.above
-		}
-		parser.Above = above
+	from := scan.LookBehind
+	parser.Above = sp.above
+	for _, p := range sp.pieces {
 		var t tally
 		if t, fault = w.parsePiece(ctx, parser, p, from); fault != nil {
 			t.last = false
@@ -100,6 +97,7 @@ func (w *worker) parse(ctx context.Context) error {
 		if tallies, from = append(tallies, t), from+p.size; fault != nil {
 			break
 		}
+		parser.Above = nil // the next piece starts its file
 	}
 	w.parsers.Put(parser)
 	w.keepGrowth()
@@ -128,13 +126,8 @@ func (w *worker) parsePiece(ctx context.Context, parser *rows.Parser, p piece, f
 	if t.piece = p; p.size == 0 {
 		return t, nil
 	}
-	if p.last && f.section != nil && f.end < f.section.Size() {
-		text := b.Data[from:to]
-		whole := f.form.WholeRows(text)
-		last := f.form.Scan(text[whole:])
-		if last.Finish(); whole < len(text) && !last.Ended() && last.Length <= w.config.LongestRow {
-			return t, fmt.Errorf("%s: %w at byte %d", f.Name, ErrCutRow, f.end)
-		}
+	if p.last && f.cutsRow(b.Data[from:to], w.config.LongestRow) {
+		return t, fmt.Errorf("%s: %w at byte %d", f.Name, ErrCutRow, f.end)
 	}
 
 	before, inTurn := b.Len(), false
@@ -159,11 +152,9 @@ func (w *worker) parsePiece(ctx context.Context, parser *rows.Parser, p piece, f
 // keepGrowth takes the batch's Data for the next buffer if copied fields have
 // moved it, so that they seldom do so again.
 func (w *worker) keepGrowth() {
-	if data := w.batch.Data; cap(data) > cap(w.split.text) {
-		if !w.split.borrowed && cap(data) > cap(w.buffer) {
-			mem.Release(w.buffer)
-			w.buffer, w.split.text = data, data[:len(w.split.text)]
-		}
+	if data := w.batch.Data; !w.split.borrowed && cap(data) > cap(w.buffer) {
+		mem.Release(w.buffer)
+		w.buffer, w.split.text = data, data[:len(w.split.text)]
 	}
 }
 

@@ -119,7 +119,7 @@ func (p *Parser) offset() int {
 // rows, so that the batch's columns seldom grow twice.
 func (p *Parser) reserve(size, stretch, rows int) {
 	const shortestRow = 2 // a shorter one is blank
-	const most = 1 << 20  // what is left may be one long row
+	const most = 1 << 20  // with more, a few short rows may be followed by one long one
 	b, records := p.batch, min(size*rows/stretch, size/shortestRow)
 	if cap(b.Values)-len(b.Values) >= records-records/8 || size > most && stretch < 4<<10 {
 		return // the estimate is too rough to pay for a larger buffer
