@@ -34,8 +34,6 @@ const (
 
 func (p problem) meant() bool { return p == none || p >= fraction }
 
-func (p problem) ambiguous() bool { return p == ambiguousNumber || p == ambiguousDate }
-
 // describe says something of a field. Options may be named only in the format.
 func (c *Column) describe(field []byte, format string, args ...any) string {
 	subject := "the key %s "
@@ -109,6 +107,9 @@ var quantity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 // meantType returns the first type but text that can read the field, if its
 // notation is given; or nil.
 func (c *Column) meantType(field []byte) *keyType {
+	if !hasDigit(field) {
+		return nil
+	}
 	for _, t := range types[:len(types)-1] {
 		if _, p := t.encode(c.trial(t, [][]byte{field}), nil, field); p == none || p.meant() && t != &intType {
 			return t

@@ -1,7 +1,7 @@
 package keys
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/onesort/onesort/internal/message"
@@ -62,10 +62,10 @@ func (c *Column) findType(sample [][]byte) (*keyType, error) {
 			message.Show(closest.example), t.noun, message.Show(closest.misfit))
 	}
 	cause := closest.column.explain(t, closest.misfit, closest.problem)
-	if closest.problem.ambiguous() {
-		return nil, errors.New(cause)
+	if closest.problem == tooManyDigits { // which may be an id
+		return nil, c.askForType("%s", cause)
 	}
-	return nil, c.askForType("%s", cause)
+	return nil, fmt.Errorf("column %q: %s", c.Column, cause)
 }
 
 // A fit says how well a type suits a sample.

@@ -31,7 +31,7 @@ type builder struct {
 
 func (l *Layout) newBuilder(f *file) *builder {
 	p := l.plan.Load()
-	b := &builder{Layout: l, plan: p, file: f.withoutSample()}
+	b := &builder{Layout: l, plan: p, file: f}
 	index := func(places []int) (indexes []int) {
 		for _, column := range places {
 			i := slices.Index(b.columns, column)
@@ -59,9 +59,9 @@ func (l *Layout) newBuilder(f *file) *builder {
 
 func (b *builder) Columns() []int { return b.columns }
 
-// stripRows bounds the work that a bad row wastes, since the columns before its
-// bad field are read again from the next row on.
-const stripRows = 512
+// A strip has at most stripRows. A bad row wastes the work on the rest of its
+// strip, so after one, strips start small and double.
+const stripRows, rowsAfterFault = 512, 8
 
 // A strip is some rows of a table, and one goroutine's scratch space.
 type strip struct {
@@ -89,9 +89,13 @@ func (b *builder) Append(batch *engines.Batch, t *rows.Table, from int, stats *r
 		s.Data, s.table = nil, nil
 		strips.Put(s)
 	}()
-	for ; from < len(t.Rows); from += s.Len {
+	size := stripRows
+	if from > 0 {
+		size = rowsAfterFault
+	}
+	for ; from < len(t.Rows); from, size = from+s.Len, min(2*size, stripRows) {
 		s.table, s.from = t, from
-		s.Reset(batch.Data, min(stripRows, len(t.Rows)-from))
+		s.Reset(batch.Data, min(size, len(t.Rows)-from))
 		b.appendStrip(batch, s, stats)
 		if s.Cause != "" {
 			return from + s.Len, &rows.Fault{Cause: s.Cause, Fatal: s.Fatal}

@@ -16,12 +16,6 @@ type file struct {
 	written []int // the fields of an output row; for a count or sum, those that are read
 }
 
-func (f *file) withoutSample() *file {
-	form, small := *f.Form, *f
-	form.Sample, small.Form = nil, &form
-	return &small
-}
-
 // settleNames decides what the text of each key means, now that there are names.
 func (l *Layout) settleNames(f *form.Form) {
 	for i, key := range l.spec.keys() {
@@ -71,7 +65,7 @@ func (l *Layout) locate(f *form.Form) (_ *file, err error) {
 	for _, column := range l.spec.Columns {
 		found.written = append(found.written, find("--columns", column))
 	}
-	if len(l.spec.Columns) == 0 && !l.spec.KeepsLine() {
+	if len(l.spec.Columns) == 0 && !l.spec.KeepLine {
 		if found.written = slices.Clone(found.keys); l.state.HasValue {
 			found.written = append(found.written, found.value)
 		}

@@ -25,7 +25,7 @@ func (l *Layout) Header() (text []byte) {
 func (l *Layout) header(f *file) ([]byte, error) {
 	s := l.spec
 	switch {
-	case s.KeepsLine():
+	case s.KeepLine:
 		return f.Header, nil
 	case !l.format.csv && len(s.Columns) == 0:
 		return nil, nil

@@ -47,6 +47,7 @@ func New(spec Spec) *Layout { return Resume(spec, spec.unsettled()) }
 
 // Resume returns a layout that agrees with the one whose state it is given.
 func Resume(spec Spec, state State) *Layout {
+	spec.KeepLine = spec.KeepsLine()
 	l := &Layout{spec: spec, format: newRowFormat(spec), state: state}
 	l.plan.Store(newPlan(spec, state))
 	return l
@@ -176,7 +177,7 @@ const (
 func newPlan(s Spec, state State) *plan {
 	p := &plan{keys: state.columns(s), sum: &state.Sum}
 	p.tuple, p.sum.Options = keys.NewTuple(p.keys), s.keyOptions()
-	if s.KeepsLine() {
+	if s.KeepLine {
 		p.value = valueLine
 		return p
 	}

@@ -16,7 +16,7 @@ func (l *Layout) checkFile(f *file) error {
 	if doubt := l.doubt(f); doubt != "" {
 		return l.spec.Printer.Errorf("%s:%d: %s; say which columns to use with --key and --value: %s", f.Name, f.Line, doubt, f.ListColumns())
 	}
-	if l.spec.KeepsLine() && l.spec.OutputFormat == CSV && f.Separator == scan.Tab && width(f.Form) > 1 {
+	if l.spec.KeepLine && l.spec.OutputFormat == CSV && f.Separator == scan.Tab && width(f.Form) > 1 {
 		return l.spec.Printer.Errorf("%s: --keep-line would write its tab-separated rows as they are, which is not CSV; "+
 			"list the columns with --columns, or say --output-format tsv", f.Name)
 	}
@@ -62,7 +62,7 @@ func (l *Layout) checkAgreement(f *file) error {
 	if earlier == nil {
 		return nil
 	}
-	if s.KeepsLine() && (f.Separator != earlier.Separator || f.RowNames != earlier.RowNames) {
+	if s.KeepLine && (f.Separator != earlier.Separator || f.RowNames != earlier.RowNames) {
 		return s.Printer.Errorf("%s: "+otherDialect, f.Name, earlier.Name)
 	}
 	if f.Header == nil || earlier.Header == nil || slices.EqualFunc(f.Names, earlier.Names, strings.EqualFold) {
@@ -70,7 +70,7 @@ func (l *Layout) checkAgreement(f *file) error {
 	}
 	advice := "; say which to use with --key and --value"
 	switch {
-	case s.KeepsLine():
+	case s.KeepLine:
 		advice = ", so --keep-line cannot put their rows under one header, whatever --key says"
 	case len(s.Keys) > 0 && !l.defaultValueMoved(f):
 		return nil

@@ -132,9 +132,10 @@ func (s Spec) KeepsLine() bool {
 // totals says whether an output row holds a count or a sum.
 func (s Spec) totals() bool { return s.Reduce == Count || s.Reduce == Sum }
 
-// choosesColumns says whether any column that is left out was left out on purpose.
+// choosesColumns says whether any column that is left out was left out on
+// purpose. It is for a layout's spec, whose KeepLine is set if it is implied.
 func (s Spec) choosesColumns() bool {
-	return s.KeepsLine() || s.Value != "" || len(s.Columns) > 0 || s.Reduce != ""
+	return s.KeepLine || s.Value != "" || len(s.Columns) > 0 || s.Reduce != ""
 }
 
 // takesValue says whether records are made of a value column, if there is one.
