@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/onesort/onesort/bench/results"
 )
 
@@ -10,7 +12,7 @@ import (
 const (
 	panelHead  = 34
 	labelWidth = 138
-	barLength  = 170
+	barLength  = 132
 	barPitch   = 22
 	barHeight  = 14
 )
@@ -69,7 +71,11 @@ func (k barKind) addPanel(c *chart, at point, run *results.Run, w results.Worklo
 		if s, ok := sorted.Summary(k.unit); ok && longest > 0 {
 			c.Bars = append(c.Bars, box{class, left, y, length(s.Median), barHeight})
 			c.line("whisker", point{left + length(s.Low), middle}, point{left + length(s.High), middle})
-			c.text("middle", left+length(s.High)+6, middle, k.format(s.Median))
+			caption := k.format(s.Median)
+			if !s.Confident {
+				caption += " (" + english.Plural(sorted.Samples(), "run", "") + ")"
+			}
+			c.text("middle", left+length(s.High)+6, middle, caption)
 		} else {
 			c.text("middle muted", left, middle, string(sorted.Failure))
 		}

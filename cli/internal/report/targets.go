@@ -82,7 +82,7 @@ func against(run *results.Run, target results.Target, v verdict) string {
 	first := target.Comparisons[0]
 	describe := func(id results.ID) string {
 		if id.Program == first.Subject.Program {
-			return run.Workload(id.Workload).Title
+			return difference(run.Workload(first.Subject.Workload), run.Workload(id.Workload))
 		}
 		return id.Program
 	}
@@ -90,6 +90,18 @@ func against(run *results.Run, target results.Target, v verdict) string {
 		return "the slower of " + strings.Join(names(first.Against, describe), " and ")
 	}
 	return strings.Join(names(v.against, describe), ", ")
+}
+
+// difference says what sets the other workload apart from the subject.
+func difference(subject, other results.Workload) string {
+	only := func(a, b results.Workload) string {
+		inB := func(part string) bool { return slices.Contains(strings.Split(b.Title, ", "), part) }
+		return strings.Join(slices.DeleteFunc(strings.Split(a.Title, ", "), inB), ", ")
+	}
+	if added := only(other, subject); added != "" {
+		return "itself with " + added
+	}
+	return "itself without " + only(subject, other)
 }
 
 // names lists the distinct names of ids.

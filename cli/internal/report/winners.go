@@ -195,7 +195,7 @@ func (g grid) chart(c cost) chart {
 				rivals = fmt.Sprint(len(winners)-1, " others")
 			}
 			out.text("centre", middle, at.Y+17, shorten(winners[0], room))
-			out.text("centre muted", middle, at.Y+31, shorten("≈ "+rivals, room))
+			out.text("centre small muted", middle, at.Y+31, shorten("≈ "+rivals, room))
 		}
 		out.Bars = append(out.Bars, box{class, at.X, at.Y, width - gap, pitch - gap})
 	}

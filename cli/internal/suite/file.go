@@ -132,18 +132,17 @@ func (s *Suite) addTargets(name string, bounds map[results.Measure]float64, rows
 
 // compare completes t. In each row, the first case is set against the others.
 func compare(t results.Target, rows [][]Case) results.Target {
-	var titles []string
 	for _, cases := range rows {
 		c := results.Comparison{Subject: cases[0].ID()}
 		for _, other := range cases[1:] {
 			c.Against = append(c.Against, other.ID())
 		}
-		t.Comparisons, titles = append(t.Comparisons, c), append(titles, cases[0].Workload.Title())
+		t.Comparisons = append(t.Comparisons, c)
 	}
+	t.Path = rows[0][0].Program + ": " + rows[0][0].Workload.Title()
 	if len(rows) > 1 {
-		titles[0] = "geometric mean of " + titles[0]
+		t.Path = fmt.Sprintf("%s: geometric mean of the %d workloads of %s", rows[0][0].Program, len(rows), t.Name)
 	}
-	t.Path = rows[0][0].Program + ": " + strings.Join(titles, "; ")
 	return t
 }
 
