@@ -126,8 +126,9 @@ func (s *series) findSize(ctx context.Context, aim time.Duration) error {
 		if s.rows = rows; i == 0 {
 			first = usage.Wall
 		}
-		// A trial that is mostly start-up says nothing about the rows.
-		if usage.Wall >= max(aim/2, 2*first) {
+		// A trial that is mostly start-up says little about the rows, and so does
+		// one that mostly waited for a busy machine or a slow disk.
+		if usage.Wall >= max(aim/2, 2*first) && (usage.CPU >= aim/2 || usage.Wall >= 4*aim) {
 			break
 		}
 	}
@@ -172,7 +173,8 @@ func (s *series) conclude() {
 		s.MostRows = int64(grown(sort.Search(3500, func(n int) bool { return grown(n+1) > MaxRows || !fits(int64(grown(n+1))) })))
 	}
 	s.Fits, s.PeakBytes = true, min(s.PeakBytes, s.memoryCap)
-	s.auto = s.is(parallel.Engine{}) && s.estimate(want).Memory <= s.memoryCap
+	// For compressed input, whose size it cannot know, auto always chooses external.
+	s.auto = s.is(parallel.Engine{}) && s.estimate(want).Memory <= s.memoryCap && !s.input.compressed
 
 	const leastShare = 0.25 // noise must not make rows seem free
 	s.Seconds = math.Round(1e4*s.line(func(u process.Usage) float64 { return u.Wall.Seconds() }, leastShare)(want)) / 1e4

@@ -147,7 +147,7 @@ func sameAsBuiltIn(ctx context.Context, j job.Job, output string) error {
 	if err != nil {
 		return err
 	}
-	j.Overwrite = j.OutputDir != ""
+	j.Engine, j.Overwrite = nil, j.OutputDir != ""
 	if _, err := j.Run(ctx); err != nil {
 		return err
 	}

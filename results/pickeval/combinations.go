@@ -1,7 +1,7 @@
 package main
 
 // combinations cover the reducers, the kinds of key and compressed input, with
-// ample and with scarce memory. pick was developed on the shape zipf alone.
+// ample and with scarce memory. pick was developed on the shapes zipf, sku and wide.
 var combinations = []combination{
 	{"drift", 12, "", false, "--memory 2G"},
 	{"drift", 12, "", false, "--memory 48M"},
@@ -23,7 +23,7 @@ var combinations = []combination{
 	{"url", 3, "", false, "--memory 64M -k 1:text"},
 	{"url", 3, "", false, "--memory 2G -k 1:text --reduce sum --value 2"},
 	{"chinese", 3, "", true, "--memory 1G -k 1:text -k 2:desc"},
-	{"wide", 1, "", false, "--memory 48M"},
+	{"int64", 8, "", false, "--memory 96M"},
 	{"floats", 12, "", false, "--memory 1G"},
 	{"catalog", 2, "", false, "--memory 1G -k price --keep-line"},
 	{"catalog", 2, "", true, "--memory 48M -k date --keep-line"},
