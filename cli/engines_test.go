@@ -45,8 +45,8 @@ func TestEngineFromAnotherModule(t *testing.T) {
 		{"./mysort bench --scale 0.0001 --run zipf --count 1", `rows=1k/engine=mine 1 .* peak-RSS-bytes`},
 		{"./mysort pick --budget 10ms visits.tsv", `(?m)^mine .* MiB +0 B +yes$`},
 		{"./mysort pick --budget 10ms --engine mine visits.tsv", `mysort sort --engine mine visits.tsv`},
-		{"./mysort gate --binaries mysort mysort --scale 0.0001 --bench Sort/zipf/rows/mine --threshold 100% --policy memory.toml", `engine=mine +peak-RSS-bytes .* pass`},
-		{"./mysort gate --binaries " + plain + " mysort --scale 0.0001 --bench Sort/zipf/rows/(mine|inmem) --threshold 100% --policy memory.toml", `engine=mine .* new`},
+		{"./mysort gate --binaries mysort mysort --scale 0.0001 --bench Sort/zipf/rows/mine --threshold 100% --policy memory.toml --verbose", `engine=mine +peak-RSS-bytes .* pass`},
+		{"./mysort gate --binaries " + plain + " mysort --scale 0.0001 --bench Sort/zipf/rows/(mine|inmem) --threshold 100% --policy memory.toml --verbose", `engine=mine .* new`},
 	} {
 		words := strings.Fields(step.command)
 		cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
