@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/pflag"
 
@@ -94,18 +95,15 @@ func (j Job) printer() message.Printer {
 	if j.fromFlags {
 		return nil
 	}
-	return fieldNames
+	return func(format string) string { return fieldNames().Replace(format) }
 }
 
-func fieldNames(format string) string {
-	if !strings.Contains(format, "--") {
-		return format
-	}
+var fieldNames = sync.OnceValue(func() *strings.Replacer {
 	options := append(new(Job).Options(), Option{Field: "Engine", Flag: "engine"})
 	slices.SortFunc(options, func(a, b Option) int { return len(b.Flag) - len(a.Flag) }) // --output-dir before --output
 	var pairs []string
 	for _, o := range options {
 		pairs = append(pairs, o.Name(), "Job."+o.Field)
 	}
-	return strings.NewReplacer(pairs...).Replace(format)
-}
+	return strings.NewReplacer(pairs...)
+})

@@ -3,6 +3,8 @@ package job
 import (
 	"math"
 	"strings"
+
+	"github.com/onesort/onesort/internal/keys"
 )
 
 // An Option is one field of a job, with the names that it has outside Go.
@@ -49,7 +51,7 @@ func (j *Job) Options() []Option {
 
 		{Field: "Keys", Flag: "key", Short: "k", Env: "KEY", Feature: "columns", value: j.keysValue(),
 			Usage: "sort by `COL[:TYPE][:desc]`, a number from 1 or a header name; repeat it for more keys (default 2)"},
-		{Field: "Type", Flag: "key-type", Env: "KEY_TYPE", Feature: "|text-keys|typed-keys", value: j.typeValue(),
+		{Field: "Type", Flag: "key-type", Env: "KEY_TYPE", Feature: typeFeatures(), value: j.typeValue(),
 			Usage: "the type of keys that state none (default int, or found for a key given by name)"},
 		{Field: "Reverse", Flag: "reverse", Short: "r", Env: "REVERSE", Feature: "reverse", value: toggle(&j.Reverse),
 			Usage: "largest key first; equal keys still keep input order"},
@@ -123,6 +125,18 @@ func (j *Job) Options() []Option {
 		{Field: "Spill.MergeAt", Kind: Resource, value: field(&j.Spill.MergeAt, fraction(false)),
 			Settings: []string{"mapreduce.reduce.shuffle.merge.percent", "mapred.job.shuffle.merge.percent"}},
 	}
+}
+
+// typeFeatures returns the feature that each key type calls for.
+func typeFeatures() string {
+	features := keys.TypeNames()
+	for i, name := range features {
+		var classic bool
+		if features[i], classic = map[string]string{keys.Int: "", keys.Text: "text-keys"}[name]; !classic {
+			features[i] = "typed-keys"
+		}
+	}
+	return strings.Join(features, "|")
 }
 
 // Name returns the option as a user types it, such as "--limit".
