@@ -187,3 +187,23 @@ func TestResultsKeepOrder(t *testing.T) {
 		}
 	}
 }
+
+// Any field either has a code that knows its own size, or a cause.
+func FuzzFields(f *testing.F) {
+	for _, field := range []string{"-$1,234.50", "1e-70", "٤٢.0", "Sun Jan 31 00:00:00 UTC 2027", "[31/Jan/2027:23:59:60.5 +0800]", "1/2/2027 1:00 PM", "2027-01-31T23:59:59Z"} {
+		f.Add(field)
+	}
+	f.Fuzz(func(t *testing.T, field string) {
+		_ = (&Column{Role: RoleKey}).Settle(sampleOf(field, "1"))
+		for _, kind := range types[:len(types)-1] {
+			c := settled(t, kind.name, Options{}, field)
+			code, p := kind.encode(c, nil, []byte(field))
+			if s := refusal(c, field); (p == none) != (s.Cause == "") {
+				t.Fatalf("as %s: problem %d, but the cause is %q", kind.name, p, s.Cause)
+			}
+			if p == none && (kind.size(code, 0) != len(code) || code[0] == 0 || code[0] == 0xff || strings.ContainsAny(field, "\t\r\n")) {
+				t.Fatalf("as %s: the code is %x", kind.name, code)
+			}
+		}
+	})
+}

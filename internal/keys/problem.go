@@ -88,7 +88,7 @@ func (c *Column) hint(t *keyType, field []byte, p problem) (string, []any) {
 	}
 	numeric := t == &intType || t == &numberType
 	switch {
-	case numeric && (p == badlyGrouped || isDigitsWith(field, " '’_,.\u00a0\u202f")):
+	case numeric && (p == badlyGrouped || isDigitsWith(field, groupMarks)):
 		return " (see --thousands)", nil
 	case numeric && (isDigitsWith(field, "−－()") || isDigitsWith(bytes.TrimSuffix(field, []byte("-")), "")):
 		return `; a negative one starts with an ASCII "-"`, nil
@@ -133,6 +133,9 @@ func (c *Column) misjudged(field []byte, p problem) bool {
 	_, p = readDecimal(&buffer, field, c.Thousands, true)
 	return p.meant()
 }
+
+// groupMarks may stand between groups of digits.
+const groupMarks = " '’_,.\u00a0\u202f"
 
 // isDigitsWith says whether text has digits, and nothing else but marks.
 func isDigitsWith(text []byte, marks string) bool {

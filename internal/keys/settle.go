@@ -58,7 +58,11 @@ func (c *Column) findType(sample [][]byte) (*keyType, error) {
 	}
 	t := closest.keyType
 	if closest.meant < len(sample) {
-		return nil, c.askForType("the sampled values are mixed: %s is %s, but %s is not",
+		var hint string
+		if _, _, number := cutUnit(closest.misfit); t != &timeType && isDigitsWith(number, groupMarks) {
+			hint = " (see --thousands)"
+		}
+		return nil, c.askForType("the sampled values are mixed: %s is %s, but %s is not"+hint,
 			message.Show(closest.example), t.noun, message.Show(closest.misfit))
 	}
 	cause := closest.column.explain(t, closest.misfit, closest.problem)

@@ -94,4 +94,3 @@ func (r shortReader) encode(s *Strip, fields, codes []engines.Span) (n int) {
 	s.Data = data[:at]
 	return n
 }
-

@@ -62,6 +62,7 @@ func TestFindingTypes(t *testing.T) {
 		"5|mug":                 `"5" is an integer, but "mug" is not. Give it with --key k:int, k:number, k:time or k:text`,
 		"9.99|ask":              `"9.99" is a number, but "ask" is not`,
 		"2027-01-31|2027-02-30": "mixed",
+		"9,99 €|1 200,50 €":     "(see --thousands)",
 		"1,200|15":              "--thousands ','",
 		"1.000":                 "--thousands '.'",
 		"$1,200|$9.99":          "--thousands ','",
