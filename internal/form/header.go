@@ -106,7 +106,7 @@ func (d *detector) findTable(rows []row, separator string) table {
 			continue
 		}
 		t.evidence = t.judge(hadoop && !said)
-		if slices.ContainsFunc(t.titles, t.couldBeRecord) {
+		if slices.ContainsFunc(t.titles, t.couldBeRecord) || said && t.evidence == weak && slices.ContainsFunc(t.titles, hasColumns) {
 			continue
 		}
 		if !said && slices.ContainsFunc(t.titles, func(title row) bool { return t.hasLike(title, code) }) {
@@ -250,8 +250,13 @@ func (t *table) hasLike(r row, k kind) bool {
 }
 
 // couldBeRecord says whether a row above the header is unsafe to skip as a
-// title. A title stops short of the last column, though a spreadsheet pads it
-// with separators, and has no number above numbers.
+// title. A title has no number above numbers. It stops short of the last column,
+// though a spreadsheet pads it with separators; only a count's name above
+// numbers is sure enough to have longer titles.
 func (t *table) couldBeRecord(r row) bool {
-	return t.hasLike(r, number) || r.filled >= t.header.filled && t.evidence < counting && !isComment(r) && !r.malformed
+	long := r.filled >= min(t.header.filled, t.width) && !isComment(r) && !r.malformed
+	return t.hasLike(r, number) || long && (t.evidence < counting || !t.hasValues())
 }
+
+// hasColumns says whether a row above a doubtful header could be the header itself.
+func hasColumns(r row) bool { return r.filled > 1 && !isComment(r) }
