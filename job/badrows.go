@@ -49,8 +49,9 @@ type badRows struct {
 	cap       badRowCap
 	file      io.Writer
 	message.Printer
-	first *BadRowError
-	count atomic.Int64
+	mostRows func() (int64, error) // that the input can have; may be nil
+	first    *BadRowError
+	count    atomic.Int64
 }
 
 func newBadRows(j Job) *badRows {
@@ -67,7 +68,7 @@ func (b *badRows) add(file string, line int64, row rows.BadRow) error {
 		return b.Errorf("%w (--bad-rows FILE sets such rows aside)", bad)
 	}
 	b.first = cmp.Or(b.first, bad)
-	if b.count.Add(1) > b.cap.count {
+	if n := b.count.Add(1); n > b.cap.count || b.surelyOverShare(n) {
 		return b.Errorf("more bad rows than --max-bad-rows %s allows; the first is %w", b.cap.text, b.first)
 	}
 	_, err := fmt.Fprintf(b.file, "%s:%d: %s\t", file, line, row.Cause)
@@ -79,7 +80,17 @@ func (b *badRows) add(file string, line int64, row rows.BadRow) error {
 	return err
 }
 
-// checkShare can run only at the end, as bad rows may be bunched at the start.
+// surelyOverShare spares a job that must fail from writing millions of bad rows.
+func (b *badRows) surelyOverShare(n int64) bool {
+	const worthAPass = 10_000 // bad rows, to pay for counting the input's lines
+	if n < worthAPass || b.cap.percent == 100 || b.mostRows == nil {
+		return false
+	}
+	most, err := b.mostRows()
+	return err == nil && float64(n)*100 > b.cap.percent*float64(most)
+}
+
+// checkShare runs at the end, as bad rows may be bunched at the start.
 func (b *badRows) checkShare(rowsRead int64) error {
 	if n := b.count.Load(); float64(n)*100 > b.cap.percent*float64(rowsRead) {
 		return b.Errorf("%d of %d rows are bad, more than --max-bad-rows %s allows; the first is %w", n, rowsRead, b.cap.text, b.first)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/onesort/onesort/engines"
@@ -66,7 +67,7 @@ func (j Job) newInput(ctx context.Context, files *storage.Listing) *Input {
 
 	in.layout = layout.New(in.spec())
 	in.source = input.New(ctx, files.Len(), in.file, in.config())
-	in.from = in.source
+	in.from, in.badRows.mostRows = in.source, sync.OnceValues(in.source.MostRows)
 	return in
 }
 

@@ -75,6 +75,14 @@ func TestEveryOptionSurvivesEachForm(t *testing.T) {
 	}
 }
 
+func TestKeyTypesCallForTheirFeatures(t *testing.T) {
+	for name, want := range map[string][]peers.Feature{"int": {}, "text": {peers.TextKeys}, "number": {peers.TypedKeys}, "time": {peers.TypedKeys}} {
+		if got := peers.Needs(parse(t, "in", "-o", "out", "--key-type", name)); !slices.Equal(got, want) {
+			t.Errorf("%s needs %v, want %v", name, got, want)
+		}
+	}
+}
+
 func TestParseArgs(t *testing.T) {
 	for line, want := range map[string]string{
 		"--partitioner range -D mapreduce.job.reduces=2": "--partitions=2",

@@ -138,3 +138,16 @@ func TestCountWithMoreKeysThanItsTallyHolds(t *testing.T) {
 		}
 	}
 }
+
+func TestTooManyBadRowsEndTheJobEarly(t *testing.T) {
+	const rows, bunched = 200_000, 15_000
+	for share, wantErr := range map[string]bool{"7.5%": false, "6%": true} {
+		counters, err := job.Job{
+			Inputs: saved(t, "1\t1\n"+strings.Repeat("1\t2.5\n", bunched)+strings.Repeat("1\t1\n", rows-bunched-1)),
+			Output: filepath.Join(t.TempDir(), "out"), BadRows: filepath.Join(t.TempDir(), "bad"), MaxBadRows: share,
+		}.Run(t.Context())
+		if (err != nil) != wantErr || (counters.BadRows < bunched) != wantErr {
+			t.Errorf("%s: %v after %d bad rows", share, err, counters.BadRows)
+		}
+	}
+}
