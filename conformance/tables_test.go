@@ -32,11 +32,13 @@ func drawTableCase(t *rapid.T) (string, *jobCase) {
 		}
 	}
 	rows := pick(t, "rows", 400, 2500, 30, 0)
-	files := pick(t, "files", 0, 0, 3)
+	files, mode := pick(t, "files", 0, 0, 3), pick(t, "mode", "", "--rank", "--merge")
+	var keyTypes []string
 	key := func() string {
 		name := pick(t, "column", columns...)
-		// A short sample may have only whole prices, or only missing values.
-		if rows < 400 || rapid.Bool().Draw(t, "typed") {
+		keyTypes = append(keyTypes, types[name])
+		// A short or sorted sample may have only whole prices, or only missing values.
+		if rows < 400 || mode == "--merge" || rapid.Bool().Draw(t, "typed") {
 			name += ":" + types[name]
 		}
 		return name + pick(t, "direction", "", "", ":desc")
@@ -60,15 +62,20 @@ func drawTableCase(t *rapid.T) (string, *jobCase) {
 		shape = pick(t, "shape", "", "--keep-line", "--value price", "--columns id", "--columns title,brand,added", "--columns brand")
 	}
 	add(shape)
-	if mode := pick(t, "mode", "", "--rank", "--merge"); mode != "--rank" || adds {
+	if mode != "--rank" || adds {
 		add(mode)
 	}
 	if shape == "--keep-line" {
 		format = "tsv" // which only means that the rows are not rewritten
-	} else if strings.Contains(strings.Join(flags, " "), "title") {
-		format = "csv"
+	} else if words := strings.Join(flags, " "); strings.Contains(words, "title") || strings.Contains(words, " id") && strings.Contains(words, "brand") {
+		format = "csv" // for the title, which is the default value after id and brand
 	}
-	add("--output-format", format, pick(t, "parts", "", "", "--output-dir out --partitions 3"))
+	parts := pick(t, "parts", "", "", "--output-dir out --partitions 3")
+	plainKey := len(keyTypes) == 1 && (keyTypes[0] == "int" || keyTypes[0] == "text") && missing != "first" && missing != "last"
+	if plainKey && !slices.Contains(flags, "--rank") && rapid.Bool().Draw(t, "hash") {
+		parts = "--output-dir out --partitions 3 --partitioner hash"
+	}
+	add("--output-format", format, parts)
 	add("--workers", pick(t, "workers", "2", "1", "5"), pick(t, "memory", "", "--memory 8M", "--memory 32M"))
 	add(pick(t, "split", "--split-size 4K", "--split-size 333", ""), pick(t, "buffer", "--sort-buffer 24K", "--sort-buffer 4K", ""))
 	add(pick(t, "factor", "-D io.sort.factor=3", ""), pick(t, "compress", "", "--compress-spills"))
@@ -164,7 +171,8 @@ func TestCheckAgreesWithTheReference(t *testing.T) {
 				rows[i+1] = rows[i]
 			}
 		}
-		output := []file{{"", strings.Join(rows, "")}}
+		output := slices.Clone(golden)
+		output[0].data = strings.Join(rows, "")
 		fault := judge.files(output)
 		for _, anyTies := range []bool{false, true} {
 			right := fault == nil || anyTies && fault.Property == TieOrder
