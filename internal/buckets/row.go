@@ -51,49 +51,62 @@ func (b *bucket) keyMask() uint64 { return 1<<(8*b.keySize) - 1 }
 
 // A tail is the end of a stream: all that adding a row to it has to touch.
 type tail struct {
-	chunk   mem.Unchecked
-	room    uint16 // bytes left in the chunk, which is filled from the front
-	keyPart uint16 // bytes of an int key that are stored, or of a text key that are not
-	records uint32 // in the current part
+	chunk mem.Unchecked
+	fill  fill
 }
 
+// A fill is three numbers in one word. A scatter is limited by its stores, so
+// counting a row should take only one.
+type fill uint64
+
+const oneRecord fill = 1 << 32
+
+// used is the bytes of the chunk that hold rows.
+func (f fill) used() int { return int(uint16(f)) }
+
+// keyPart is the bytes of an int key that are stored, or of a text key that are not.
+func (f fill) keyPart() int { return int(uint32(f) >> 16) }
+
+// records is the number of them in the current part.
+func (f fill) records() uint32 { return uint32(f >> 32) }
+
 // scatterInts appends records to the streams of their buckets with wide moves. It
-// stops at one that is long, or too near the end of its chunk or of data, and
-// returns how many it has done.
-func scatterInts(tails []tail, chunkSize int, buckets []uint16, keys []int64, values []engines.Span, data []byte) int {
-	in, lastEnd := mem.Uncheck(data), len(data)-mem.Overrun
+// stops at one that is long or would pass lastUsed in its chunk, and returns how
+// many it has done. No value may end within [mem.Overrun] of the end of data.
+func scatterInts(tails []tail, buckets []uint16, keys []int64, values []engines.Span, data mem.Unchecked, lastUsed int) int {
 	keys, values = keys[:len(buckets)], values[:len(buckets)]
 	for i, bucket := range buckets {
-		t, value := &tails[bucket], values[i]
-		size, room, head := value.Len(), int(t.room), 1+int(t.keyPart)
-		if size >= longRow || head+size+mem.Overrun > room || int(value.End) > lastEnd {
+		t := &tails[bucket]
+		start := int(values[i].Start)
+		size, at := int(values[i].End)-start, t.fill.used()
+		head := 1 + t.fill.keyPart()
+		if size >= longRow || at+head+size > lastUsed {
 			return i
 		}
-		t.room, t.records = uint16(room-head-size), t.records+1
-		out, at := t.chunk, chunkSize-room
-		*out.Byte(at) = byte(size)
-		le.PutUint64(out.Word(at+1), uint64(keys[i]))
-		mem.Copy(out.Block(at+head), in.Block(int(value.Start)), size)
+		t.fill += oneRecord + fill(head+size)
+		out := t.chunk.From(at)
+		*out.Byte(0) = byte(size)
+		le.PutUint64(out.Word(1), uint64(keys[i]))
+		mem.Copy(out.Block(head), data.Block(start), size)
 	}
 	return len(buckets)
 }
 
 // scatterTexts is [scatterInts] for text keys.
-func scatterTexts(tails []tail, chunkSize int, buckets []uint16, keys, values []engines.Span, data []byte) int {
-	in, lastEnd := mem.Uncheck(data), len(data)-mem.Overrun
+func scatterTexts(tails []tail, buckets []uint16, keys, values []engines.Span, data mem.Unchecked, lastUsed int) int {
 	keys, values = keys[:len(buckets)], values[:len(buckets)]
 	for i, bucket := range buckets {
-		t, key, value := &tails[bucket], keys[i], values[i]
-		key.Start += uint32(t.keyPart)
-		keySize, size, room := key.Len(), value.Len(), int(t.room)
-		if max(keySize, size) >= longRow || 2+keySize+size+mem.Overrun > room || int(max(key.End, value.End)) > lastEnd {
+		t := &tails[bucket]
+		start := int(keys[i].Start) + t.fill.keyPart()
+		keySize, size, at := int(keys[i].End)-start, values[i].Len(), t.fill.used()
+		if keySize+size >= longRow || at+2+keySize+size > lastUsed {
 			return i
 		}
-		t.room, t.records = uint16(room-2-keySize-size), t.records+1
-		out, at := t.chunk, chunkSize-room
-		*out.Byte(at), *out.Byte(at + 1) = byte(keySize), byte(size)
-		mem.Copy(out.Block(at+2), in.Block(int(key.Start)), keySize)
-		mem.Copy(out.Block(at+2+keySize), in.Block(int(value.Start)), size)
+		t.fill += oneRecord + fill(2+keySize+size)
+		out := t.chunk.From(at)
+		le.PutUint16(out.Word(0), uint16(keySize|size<<8))
+		mem.Copy(out.Block(2), data.Block(start), keySize)
+		mem.Copy(out.Block(2+keySize), data.Block(int(values[i].Start)), size)
 	}
 	return len(buckets)
 }
@@ -103,7 +116,15 @@ func scatterTexts(tails []tail, chunkSize int, buckets []uint16, keys, values []
 func (b *bucket) parseInts(keys []int64, values []engines.Span, data []byte, at int) {
 	in, lowest, mask, keySize := mem.Uncheck(data), b.lowest, b.keyMask(), b.keySize
 	keys = keys[:len(values)]
-	for i := range values {
+	i := 0
+	// Values often have one length. While that holds, the processor can go on to the
+	// next row before it has loaded this one's header.
+	for size := int(*in.Byte(at)); i < len(values) && int(*in.Byte(at)) == size && size != longRow; i++ {
+		keys[i] = intKey(le.Uint64(in.Word(at+1)), lowest, mask)
+		at += 1 + keySize + size
+		values[i] = engines.Span{Start: uint32(at - size), End: uint32(at)}
+	}
+	for ; i < len(values); i++ {
 		size := int(*in.Byte(at))
 		if size == longRow {
 			size = int(le.Uint32(in.Word(at + 1)[4:]))

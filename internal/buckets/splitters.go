@@ -17,7 +17,7 @@ const (
 	oversampling = 16
 )
 
-// Splitters divide all keys of one type into buckets, in rising order.
+// The splitters divide all keys of one type into buckets, in rising order.
 type splitters struct {
 	buckets []bucket
 	ints    table

@@ -69,7 +69,7 @@ func newTable(sample []uint64, perRange int, starts ...uint64) table {
 // in all the words outside it.
 func (t *table) index(sample []uint64) {
 	const mantissaBits = 52
-	cellBits := bits.Len(uint(t.ranges)) // for each doubling of the distance
+	cellBits := bits.Len(uint(t.ranges)) + 1 // for each doubling of the distance
 	s := scale{origin: sample[0], shift: uint(mantissaBits - cellBits)}
 	s.unit = float64(max((sample[len(sample)/2]-s.origin)/2, 1<<(cellBits-1)))
 	s.first = s.cell(s.origin)

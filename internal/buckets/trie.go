@@ -166,7 +166,7 @@ func (n *node) loadWords(words []uint64, indexes []uint32, keys []engines.Span, 
 			}
 		}
 		left = min(left, goesOn-1)
-		words[i] = binary.BigEndian.Uint64(in.Word(start+skip))&keptBytes[left&15] | uint64(left+1)
+		words[i] = binary.BigEndian.Uint64(in.Word(start+skip))&mem.FirstBytes(uint(left))&^0xff | uint64(left+1)
 	}
 	return len(indexes)
 }
@@ -182,11 +182,3 @@ func newChecks(text []byte) (checks []check) {
 	}
 	return checks
 }
-
-// keptBytes masks the bytes of a word, by how many the key has left.
-var keptBytes = func() (masks [16]uint64) {
-	for left := range masks {
-		masks[left] = ^(^uint64(0) >> (8 * min(left, wordBytes)))
-	}
-	return masks
-}()

@@ -42,7 +42,7 @@ const pieceSize = 8
 func (s *Set) newWriter() *writer {
 	w := &writer{tails: make([]tail, len(s.buckets)), streams: make([]stream, len(s.buckets))}
 	for i, b := range s.buckets {
-		w.tails[i].keyPart = uint16(b.keySize + len(b.prefix))
+		w.tails[i].fill = fill((b.keySize+len(b.prefix))<<16 | s.sort.pool.chunkSize) // as if it had a full chunk
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -69,13 +69,17 @@ func (w *Worker) Add(set *Set, split int, b *engines.Batch) error {
 }
 
 func (w *Worker) scatter(split int, b *engines.Batch, buckets []uint16) error {
-	chunkSize := w.sort.pool.chunkSize
 	w.prefetch()
+	data, lastUsed := mem.Uncheck(b.Data), w.sort.pool.chunkSize-mem.Overrun
+	end := 0 // the records from i to here may be read with wide moves
 	for i := 0; i < len(buckets); i++ {
+		if end <= i {
+			end = i + readable(b, i)
+		}
 		if b.KeyType == engines.Text {
-			i += scatterTexts(w.tails, chunkSize, buckets[i:], b.Texts[i:], b.Values[i:], b.Data)
+			i += scatterTexts(w.tails, buckets[i:end], b.Texts[i:], b.Values[i:], data, lastUsed)
 		} else {
-			i += scatterInts(w.tails, chunkSize, buckets[i:], b.Ints[i:], b.Values[i:], b.Data)
+			i += scatterInts(w.tails, buckets[i:end], b.Ints[i:], b.Values[i:], data, lastUsed)
 		}
 		if i == len(buckets) {
 			break
@@ -92,6 +96,18 @@ func (w *Worker) scatter(split int, b *engines.Batch, buckets []uint16) error {
 	return w.endPart(split)
 }
 
+// readable returns how many records of b, from the one at from, have no field that
+// ends too near the end of the data for a wide move.
+func readable(b *engines.Batch, from int) int {
+	lastEnd := len(b.Data) - mem.Overrun
+	for i, value := range b.Values[from:] {
+		if int(value.End) > lastEnd || b.KeyType == engines.Text && int(b.Texts[from+i].End) > lastEnd {
+			return i
+		}
+	}
+	return b.Len() - from
+}
+
 // prefetch asks for as much of each stream as the last part filled. A processor
 // follows a few streams by itself, but not a thousand.
 func (w *Worker) prefetch() {
@@ -100,8 +116,8 @@ func (w *Worker) prefetch() {
 	}
 	chunkSize := w.sort.pool.chunkSize
 	for i, last := range w.parts[len(w.parts)-1].added {
-		if t := &w.tails[i]; last.bytes > 0 && t.room > 0 {
-			mem.Prefetch(t.chunk.Bytes(chunkSize-int(t.room), min(int(last.bytes)+mem.Overrun, int(t.room))))
+		if t := &w.tails[i]; last.bytes > 0 && t.fill.used() < chunkSize {
+			mem.Prefetch(t.chunk.Bytes(t.fill.used(), min(int(last.bytes)+mem.Overrun, chunkSize-t.fill.used())))
 		}
 	}
 }
@@ -109,28 +125,28 @@ func (w *Worker) prefetch() {
 // addRow is the slow way to add record i of b, which works for any.
 func (w *Worker) addRow(bucket uint16, b *engines.Batch, i int) error {
 	t := &w.tails[bucket]
-	t.records++
+	t.fill += oneRecord
+	keyPart := t.fill.keyPart()
 	var buffer [longHeader + 8]byte
 	var head, suffix []byte
 	value := b.Bytes(b.Values[i])
 	if b.KeyType == engines.Text {
-		suffix = b.Bytes(b.Texts[i])[t.keyPart:]
+		suffix = b.Bytes(b.Texts[i])[keyPart:]
 		head = appendHeader(buffer[:0], b.KeyType, len(suffix), len(value))
 	} else {
-		head = appendHeader(buffer[:0], b.KeyType, int(t.keyPart), len(value))
-		head = le.AppendUint64(head, uint64(b.Ints[i]))[:len(head)+int(t.keyPart)]
+		head = appendHeader(buffer[:0], b.KeyType, keyPart, len(value))
+		head = le.AppendUint64(head, uint64(b.Ints[i]))[:len(head)+keyPart]
 	}
 	s := &w.streams[bucket]
 	for _, field := range [...][]byte{head, suffix, value} {
 		for len(field) > 0 {
-			if t.room == 0 {
+			if t.fill.used() == w.sort.pool.chunkSize {
 				if err := w.addChunk(s, t); err != nil {
 					return err
 				}
 			}
-			last := s.chunks[len(s.chunks)-1].bytes
-			n := copy(last[len(last)-int(t.room):], field)
-			t.room, field = t.room-uint16(n), field[n:]
+			n := copy(s.chunks[len(s.chunks)-1].bytes[t.fill.used():], field)
+			t.fill, field = t.fill+fill(n), field[n:]
 		}
 	}
 	return nil
@@ -144,7 +160,7 @@ func (w *Worker) addChunk(s *stream, t *tail) (err error) {
 	}
 	fresh := w.spare[len(w.spare)-1]
 	w.spare, s.chunks = w.spare[:len(w.spare)-1], append(s.chunks, chunk{bytes: fresh})
-	t.chunk, t.room = mem.Uncheck(fresh), uint16(len(fresh))
+	t.chunk, t.fill = mem.Uncheck(fresh), t.fill-fill(len(fresh))
 	w.taken += len(fresh)
 	return nil
 }
@@ -157,10 +173,10 @@ func (w *Worker) endPart(split int) error {
 	}
 	added := make([]piece, len(w.tails))
 	for i := range added {
-		if t, s := &w.tails[i], &w.streams[i]; t.records > 0 {
-			added[i] = piece{t.records, uint32(len(s.chunks)*pool.chunkSize - int(t.room) - s.total.bytes)}
+		if t, s := &w.tails[i], &w.streams[i]; t.fill.records() > 0 {
+			added[i] = piece{t.fill.records(), uint32((len(s.chunks)-1)*pool.chunkSize + t.fill.used() - s.total.bytes)}
 			s.total.add(added[i].size())
-			t.records = 0
+			t.fill %= oneRecord
 		}
 	}
 	w.parts, w.taken = append(w.parts, part{split, w.writer, added}), 0

@@ -12,6 +12,9 @@ type Unchecked struct{ start unsafe.Pointer }
 // Uncheck returns b's bytes.
 func Uncheck(b []byte) Unchecked { return Unchecked{unsafe.Pointer(unsafe.SliceData(b))} }
 
+// From returns the bytes from byte i on.
+func (u Unchecked) From(i int) Unchecked { return Unchecked{unsafe.Add(u.start, i)} }
+
 // Byte returns the place of byte i.
 func (u Unchecked) Byte(i int) *byte { return (*byte)(unsafe.Add(u.start, i)) }
 
@@ -38,3 +41,8 @@ func Copy(dst, src *[16]byte, n int) {
 		d[3] = s[3]
 	}
 }
+
+// FirstBytes returns the mask for the first n bytes of a big-endian word, or for
+// all eight. With a table of masks, the compiler would turn the min that usually
+// gives n into a branch.
+func FirstBytes(n uint) uint64 { return ^(^uint64(0) >> (8 * n)) }

@@ -35,7 +35,7 @@ func (s *Sorter) sortInts(t *table, keys []int64, values []engines.Span) ([]int6
 
 // sortLowBits orders words that are tied by the bits that they had no room for.
 func sortLowBits(t *table, keys []int64, flip uint64) {
-	for tied := range ties(t.words, 0) {
+	for tied := range ties(t.words) {
 		loaded := t.spare[:len(tied)]
 		for i, word := range tied {
 			loaded[i] = uint64(keys[word&positionMask]) ^ flip

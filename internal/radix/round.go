@@ -27,7 +27,7 @@ func (s *Sorter) loadRound(b *engines.Batch, words []uint64, depth uint32) (diff
 	varying, lefts := loadTexts(words, texts, b.Texts, b.Data, depth)
 	for covered = roundBytes; bits.OnesCount64(varying) > textBits; {
 		covered--
-		varying &= keptBytes[covered]
+		varying &= mem.FirstBytes(uint(covered))
 	}
 	extract(texts, varying)
 	differ = packTexts(words, texts, s.flip()&^positionMask, uint64(covered))
@@ -56,20 +56,12 @@ func loadTexts(words, texts []uint64, keys []engines.Span, data []byte, depth ui
 			}
 		}
 		left := min(key.End-uint32(start), roundBytes+1)
-		kept := keptBytes[left&15]
+		kept := mem.FirstBytes(uint(left))
 		texts[i], words[i] = text&kept, uint64(left)<<positionBits|word&positionMask
 		ones, zeros, lefts = ones|text&kept, zeros|^text&kept, lefts|left
 	}
 	return ones & zeros, lefts
 }
-
-// keptBytes masks the bytes of a text, by how many the key has left.
-var keptBytes = func() (masks [16]uint64) {
-	for left := range masks {
-		masks[left] = ^(^uint64(0) >> (8 * left))
-	}
-	return masks
-}()
 
 // packTexts puts each text in its word, and returns the bits in which they differ.
 func packTexts(words, texts []uint64, flip, covered uint64) (differ uint64) {

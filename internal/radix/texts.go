@@ -2,6 +2,7 @@ package radix
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/bits"
 
 	"github.com/onesort/onesort/engines"
@@ -43,7 +44,7 @@ func (s *Sorter) sortTexts(b *engines.Batch, words []uint64, depth uint32) {
 	if covered == 0 {
 		return
 	}
-	for tied := range ties(words, 0) {
+	for tied := range ties(words) {
 		if b.Texts[tied[0]&positionMask].Len() > int(depth+covered) {
 			s.sortTexts(b, tied, depth+covered)
 		}
@@ -59,6 +60,9 @@ func rest(b *engines.Batch, word uint64, depth uint32) []byte {
 func commonPrefix(b *engines.Batch, words []uint64, depth uint32) uint32 {
 	shared := rest(b, words[0], depth)
 	for i := len(words) - 1; i > 0 && len(shared) > 0; i-- {
+		if len(shared) <= 8 {
+			i = skipMatches(b, words[:i+1], depth, shared)
+		}
 		if key := rest(b, words[i], depth); !bytes.HasPrefix(key, shared) {
 			n := 0
 			for n < len(key) && key[n] == shared[n] {
@@ -68,6 +72,23 @@ func commonPrefix(b *engines.Batch, words []uint64, depth uint32) uint32 {
 		}
 	}
 	return uint32(len(shared))
+}
+
+// skipMatches is the fast way to check for a prefix of up to eight bytes. It goes
+// backwards, and returns the index of the first word that may lack it, or 0.
+func skipMatches(b *engines.Batch, words []uint64, depth uint32, prefix []byte) int {
+	var padded [8]byte
+	copy(padded[:], prefix)
+	want, mask := binary.BigEndian.Uint64(padded[:]), mem.FirstBytes(uint(len(prefix)))
+	keys, in, lastStart := b.Texts, mem.Uncheck(b.Data), len(b.Data)-8
+	for i := len(words) - 1; i > 0; i-- {
+		key := keys[words[i]&positionMask]
+		start := int(key.Start + depth)
+		if start > lastStart || start+len(prefix) > int(key.End) || binary.BigEndian.Uint64(in.Word(start))&mask != want {
+			return i
+		}
+	}
+	return 0
 }
 
 func (s *Sorter) insertTexts(b *engines.Batch, words []uint64, depth uint32) {

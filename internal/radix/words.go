@@ -62,22 +62,50 @@ func sortWords(words, spare []uint64, from, width uint) {
 		insertWords(words)
 		return
 	}
-	digit := min((width-from+1)/2, uint(bits.Len(uint(len(words))))/2+3, maxDigitBits)
+	digit := digitFor(len(words), width-from)
 	uncounted := width - min(width, 2*digit)
 	countTwoDigits(words, spare[:len(words)], positionBits+uncounted, digit)
-	if uncounted <= from {
-		return
+	if uncounted > from {
+		sortTied(words, spare, from, uncounted)
 	}
-	for tied := range ties(words, uncounted) {
-		if len(tied) <= fewWords {
-			insertWords(tied)
+}
+
+// digitFor returns the bits in each of the two digits by which n words are counted.
+func digitFor(n int, width uint) uint {
+	digit := uint(bits.Len(uint(n)))/2 + 3
+	if width <= 2*(digit+1) {
+		digit = (width + 1) / 2 // a larger table costs less than a look for ties
+	}
+	return min(digit, maxDigitBits)
+}
+
+// sortTied finishes words that are in order but for their uncounted low bits. It
+// looks only for a word that is out of place, and then sorts the group that it is
+// tied with. Most groups are in order by chance, and cost no mispredicted branch.
+func sortTied(words, spare []uint64, from, uncounted uint) {
+	apart := uint64(1) << (positionBits + uncounted)
+	for end := 1; end < len(words); end++ {
+		word := words[end]
+		if words[end-1] <= word {
 			continue
 		}
-		var differ uint64
-		for _, word := range tied {
-			differ |= word ^ tied[0]
+		start := end - 1
+		for start > 0 && words[start-1]^word < apart {
+			start--
 		}
-		if differ > positionMask {
+		for end++; end < len(words) && words[end]^word < apart; {
+			end++
+		}
+		switch tied := words[start:end]; {
+		case len(tied) == 2:
+			tied[0], tied[1] = word, tied[0]
+		case len(tied) <= fewWords:
+			insertWords(tied)
+		default:
+			var differ uint64
+			for _, other := range tied {
+				differ |= other ^ word
+			}
 			sortWords(tied, spare, from, uint(bits.Len64(differ>>positionBits)))
 		}
 	}
@@ -137,11 +165,10 @@ func scatter(dst, src []uint64, next *[digitLimit + 1]uint32, shift uint, mask u
 	}
 }
 
-// ties yields each group of two or more sorted words whose keys agree above the
-// given number of low bits.
-func ties(words []uint64, ignored uint) iter.Seq[[]uint64] {
+// ties yields each group of two or more sorted words whose keys agree.
+func ties(words []uint64) iter.Seq[[]uint64] {
 	return func(yield func([]uint64) bool) {
-		apart := uint64(1) << (positionBits + ignored)
+		const apart = 1 << positionBits
 		for end := 1; end < len(words); end++ {
 			if words[end-1]^words[end] >= apart {
 				continue
