@@ -15,21 +15,6 @@ import (
 	"github.com/onesort/onesort/internal/filelist"
 )
 
-// List is Find for a few inputs. The outputs are the Result and BadRows.
-func (m Mounts) List(ctx context.Context, args []string, stdin io.Reader, outputs ...string) ([]Input, error) {
-	outputs = append(outputs, "", "")
-	l, err := m.Find(ctx, args, ListOptions{Stdin: stdin, Result: outputs[0], BadRows: outputs[1], Memory: 1 << 30})
-	if err != nil {
-		return nil, err
-	}
-	defer l.Close()
-	inputs := make([]Input, l.Len())
-	for i := range inputs {
-		inputs[i] = l.At(i)
-	}
-	return inputs, nil
-}
-
 // Find expands files, folders, globs, URLs and "-" in order. No arguments stand
 // for "-". The files of one folder or glob come in byte order of their paths.
 // Find refuses an output that an input folder or glob would pick up next time.
