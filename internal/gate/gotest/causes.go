@@ -27,7 +27,7 @@ type account struct {
 	function string
 	standard bool // no frame of its stacks is outside the standard library
 	value    [2]float64
-	samples  float64 // of both sides, if the profile is a random sample
+	samples  [2]float64 // if the profile is a random sample
 
 	// Lines are told apart by their text, since an edit changes their numbers.
 	lineGains map[string]float64
@@ -43,6 +43,7 @@ func (s *Sampler) causes(p *plan, profiles [2]*profile.Profile, sampleType strin
 		return nil
 	}
 	accounts, files := map[string]*account{}, sourceLines{}
+	var totals [2]float64
 	for side, prof := range profiles {
 		index, err := prof.SampleIndexByName(sampleType)
 		if err != nil {
@@ -60,8 +61,9 @@ func (s *Sampler) causes(p *plan, profiles [2]*profile.Profile, sampleType strin
 				accounts[a.function] = a
 			}
 			value, text := float64(sample.Value[index]), files.text(frame)
+			totals[side] += value
 			if a.value[side] += value; isRandom {
-				a.samples += float64(sample.Value[0])
+				a.samples[side] += float64(sample.Value[0])
 			}
 			if gate.Side(side) == gate.New {
 				a.lines[text] = frame
@@ -72,12 +74,13 @@ func (s *Sampler) causes(p *plan, profiles [2]*profile.Profile, sampleType strin
 		}
 	}
 
-	gainers := slices.DeleteFunc(slices.Collect(maps.Values(accounts)), func(a *account) bool { return a.surplus() <= 0 })
+	drift := map[bool]float64{true: 0.01, false: 0.03}[p.method.oneCPU]
+	gainers := slices.DeleteFunc(slices.Collect(maps.Values(accounts)), func(a *account) bool { return a.surplus(totals, drift) <= 0 })
 	slices.SortFunc(gainers, func(a, b *account) int {
 		if a.standard != b.standard {
 			return map[bool]int{true: +1, false: -1}[a.standard]
 		}
-		return cmp.Or(cmp.Compare(b.surplus(), a.surplus()), strings.Compare(a.function, b.function))
+		return cmp.Or(cmp.Compare(b.surplus(totals, drift), a.surplus(totals, drift)), strings.Compare(a.function, b.function))
 	})
 	var causes []gate.Cause
 	for _, a := range gainers {
@@ -94,12 +97,16 @@ func (s *Sampler) causes(p *plan, profiles [2]*profile.Profile, sampleType strin
 }
 
 // surplus is the gain, less two standard errors if the profile is a random
-// sample. A count of samples varies by its square root.
-func (a *account) surplus() float64 {
-	if a.samples == 0 {
-		return a.gain()
+// sample. Each side's total is known, so only the function's share of it is
+// uncertain, and the speed of the machine.
+func (a *account) surplus(totals [2]float64, drift float64) float64 {
+	var variance float64
+	for side, n := range a.samples {
+		if value := a.value[side]; n > 0 {
+			variance += value * value * ((1-value/totals[side])/n + drift*drift)
+		}
 	}
-	return a.gain() - 2*(a.value[gate.Old]+a.value[gate.New])/math.Sqrt(a.samples)
+	return a.gain() - 2*math.Sqrt(max(variance, 0))
 }
 
 // frameToCharge returns the innermost frame outside the standard library, or

@@ -23,7 +23,7 @@ import (
 // A profile of time runs for between these many seconds on each side, and all
 // of them together for about profileBudget, if there are many.
 const (
-	shortestProfile, longestProfile = 0.2, 4.0
+	shortestProfile, longestProfile = 0.3, 4.0
 	profileBudget                   = 10.0
 )
 
@@ -52,7 +52,7 @@ func (s *Sampler) explain(ctx context.Context, c gate.Comparison, longest float6
 	}
 
 	// The samples needed to see a change grow with its inverse square.
-	seconds := max(min(0.03/float64(c.Change*c.Change), longest), shortestProfile)
+	seconds := max(min(0.05/float64(c.Change*c.Change), longest), shortestProfile)
 	perIteration := p.probeTime(gate.New).Seconds() / float64(p.probed[gate.New])
 	n := int(min(max(seconds/perIteration, float64(p.iterations)), mostIterations))
 	profiles, err := s.profile(ctx, p, "cpu", n, dir)
