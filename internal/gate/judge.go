@@ -114,16 +114,18 @@ func decide(c Comparison, better direction) (Verdict, string) {
 	return Undecided, fmt.Sprintf("seems more than %v worse, but too noisy to prove it", c.Threshold)
 }
 
-// negligible are the rises that a noisy count may hide and still pass. The
-// runtime allocates a little for goroutines, timers and pools at moments of its
-// own, and near zero no percentage can allow for that.
-var negligible = map[string]float64{"B/op": 16, "allocs/op": 0.5}
+// negligible are the rises that a noisy count may hide and still pass: in one
+// iteration, or in a whole sample. The runtime allocates for goroutines, threads
+// and pools at moments of its own, and no percentage can allow for that.
+var negligible = map[string]struct{ iteration, sample float64 }{"B/op": {16, 4096}, "allocs/op": {0.5, 8}}
 
 func (j judge) isNegligible(m *measure) bool {
-	if !m.paired || !isCount(m.unit) {
+	limit, ok := negligible[m.unit]
+	if !ok || m.iterations == 0 {
 		return false
 	}
-	return estimatePaired(m.before, m.after, m.weights, scale{linear: true, origin: 1}).bound(1-j.miss) < negligible[m.unit]
+	rise := estimatePaired(m.before, m.after, m.weights, scale{linear: true, origin: 1}).bound(1 - j.miss)
+	return rise < limit.iteration || rise*float64(m.iterations) < limit.sample
 }
 
 // layoutsNeeded estimates the number of layouts after which m will be decided.

@@ -20,9 +20,10 @@ type measure struct {
 	before, after []float64
 
 	// If the gate took the samples itself, there is one a side for each layout.
-	paired  bool
-	weights []float64
-	method  string
+	paired     bool
+	weights    []float64
+	method     string
+	iterations int // the most in any sample
 
 	// A verdict, with its reason, that no number of samples could alter.
 	settled Verdict

@@ -227,14 +227,16 @@ func TestAFailingBenchmarkIsUndecided(t *testing.T) {
 
 func TestOnlyAFewStrayBytesAreNegligible(t *testing.T) {
 	for _, c := range []struct {
-		after []float64
-		want  Verdict
+		after      []float64
+		iterations int
+		want       Verdict
 	}{
-		{[]float64{0, 2, 0, 3, 1}, Pass},
-		{[]float64{8, 8, 8, 8, 8}, Regression},
-		{[]float64{0, 200, 0, 300, 100}, Undecided},
+		{[]float64{0, 2, 0, 3, 1}, 10_000, Pass},
+		{[]float64{8, 8, 8, 8, 8}, 10, Regression},
+		{[]float64{0, 200, 0, 300, 100}, 10_000, Undecided},
+		{[]float64{0, 200, 0, 300, 100}, 5, Pass},
 	} {
-		m := &measure{unit: "B/op", terms: terms{threshold: DefaultThreshold, better: lower}, paired: true}
+		m := &measure{unit: "B/op", terms: terms{threshold: DefaultThreshold, better: lower}, paired: true, iterations: c.iterations}
 		m.before, m.after, m.weights = make([]float64, 5), c.after, slices.Repeat([]float64{1}, 5)
 		if got := newJudge(1, len(looks)).one(m).Verdict; got != c.want {
 			t.Errorf("from 0 to %v: %s, want %s", c.after, got, c.want)

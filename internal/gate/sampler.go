@@ -54,8 +54,9 @@ type Round struct {
 
 // A Pair is a sample of each side, taken at almost the same moment.
 type Pair struct {
-	Samples [2]Sample
-	Weight  float64 // 1, or less if other programs disturbed it
+	Samples    [2]Sample
+	Weight     float64 // 1, or less if other programs disturbed it
+	Iterations int     // in each sample, if it has any
 }
 
 // A Sample is one run of one benchmark: a value for each tidied unit.
@@ -84,6 +85,7 @@ func (s *pairedSeries) addRound(round Round) {
 			m.method, m.before, m.after, m.weights, s.pairs = round.Method, nil, nil, nil, nil
 		}
 		for _, pair := range round.Pairs {
+			m.iterations = max(m.iterations, pair.Iterations)
 			for side, sample := range pair.Samples {
 				if value, ok := sample[m.unit]; !ok || !finite(value) {
 					round.Err = fmt.Errorf("the %v side stopped reporting a number for %s", Side(side), m.unit)

@@ -66,13 +66,12 @@ type plan struct {
 
 	startUp, setUp time.Duration // of a process, and of a sample
 	probes         [2]reading    // by side
-	probed         [2]int        // their iterations
 }
 
-// rescale returns the iterations that fill some samples, given a run of n.
-func (p *plan) rescale(n int, r reading, samples float64) int {
+// rescale returns the iterations that fill some samples, given one run.
+func (p *plan) rescale(r reading, samples float64) int {
 	if p.fixed {
-		return n
+		return r.iterations
 	}
 	length := samples * float64(p.length)
 	if length == 0 {
@@ -85,7 +84,7 @@ func (p *plan) rescale(n int, r reading, samples float64) int {
 	// A benchmark that stops its timer in the loop may hardly run it at all.
 	limit := 4*length + 2*float64(p.setUp)
 	factor := min(length/float64(max(timed, 1)), limit/float64(max(r.unqueued(r.elapsed), 1)), 100)
-	return int(min(max(float64(n)*factor+0.5, 1), mostIterations))
+	return int(min(max(float64(r.iterations)*factor+0.5, 1), mostIterations))
 }
 
 // unqueued estimates what a part of the run would have taken on an idle machine.
@@ -103,8 +102,8 @@ func (p *plan) probe(ses *session, n int) error {
 		if err != nil {
 			return err
 		}
-		p.probes[ses.side], p.probed[ses.side] = r, n
-		if n = p.rescale(n, r, 1); n < 3*p.probed[ses.side] && (!isConcurrent(r) || r.elsewhere > r.own/2) {
+		p.probes[ses.side] = r
+		if n = p.rescale(r, 1); n < 3*r.iterations && (!isConcurrent(r) || r.elsewhere > r.own/2) {
 			break
 		}
 	}
@@ -117,7 +116,7 @@ func sleeps(r reading) bool { return float64(r.asleep) > sleepShare*float64(r.ow
 
 func (s *Sampler) chooseMethod(ctx context.Context, p *plan) {
 	switch {
-	case len(s.cpus) == 0 || slices.Contains(p.probed[:], 0):
+	case len(s.cpus) == 0 || p.probes[gate.Old].sample == nil || p.probes[gate.New].sample == nil:
 		p.method = method{inTurns, false}
 	case !s.flags.oneCPU && (s.flags.severalCPUs || slices.ContainsFunc(p.probes[:], isConcurrent) || s.differsPlainly(ctx, p)):
 		p.method = method{inTurns, false}
@@ -133,7 +132,7 @@ func (s *Sampler) chooseMethod(ctx context.Context, p *plan) {
 func (s *Sampler) differsPlainly(ctx context.Context, p *plan) bool {
 	var least [2]float64
 	for side, r := range p.probes {
-		least[side] = float64(r.own) / float64(p.probed[side])
+		least[side] = float64(r.own) / float64(r.iterations)
 	}
 	for try := 0; least[gate.New] > plainDifference*least[gate.Old]; try++ {
 		ses, err := s.open(ctx, p, gate.New)

@@ -53,7 +53,7 @@ func (s *Sampler) explain(ctx context.Context, c gate.Comparison, longest float6
 
 	// The samples needed to see a change grow with its inverse square.
 	seconds := max(min(0.05/float64(c.Change*c.Change), longest), shortestProfile)
-	perIteration := p.probeTime(gate.New).Seconds() / float64(p.probed[gate.New])
+	perIteration := p.probeTime(gate.New).Seconds() / float64(p.probes[gate.New].iterations)
 	n := int(min(max(seconds/perIteration, float64(p.iterations)), mostIterations))
 	profiles, err := s.profile(ctx, p, "cpu", n, dir)
 	causes := s.causes(p, profiles, "cpu", float64(n)*1e9, "sec/op")

@@ -81,7 +81,10 @@ func (s *Sampler) measure(ctx context.Context, p *plan, cpu int, length time.Dur
 		p.method.schedule = inTurns
 	default:
 		for _, pair := range pairs {
-			round.Pairs = append(round.Pairs, gate.Pair{Samples: [2]gate.Sample{pair[gate.Old].sample, pair[gate.New].sample}, Weight: p.weight(pair)})
+			round.Pairs = append(round.Pairs, gate.Pair{
+				Samples: [2]gate.Sample{pair[gate.Old].sample, pair[gate.New].sample},
+				Weight:  p.weight(pair), Iterations: pair[gate.Old].iterations,
+			})
 		}
 	}
 	return round
@@ -96,7 +99,7 @@ func mostlySleep(pairs [][2]reading) bool {
 // pair that always had a thread waiting varied three times as much as one that
 // had none, so it counts a ninth.
 func (p *plan) weight(pair [2]reading) float64 {
-	if p.method.oneCPU {
+	if p.method.schedule == together {
 		return 1
 	}
 	queued := float64(pair[0].queued+pair[1].queued) / float64(pair[0].elapsed+pair[1].elapsed+1)
@@ -155,13 +158,12 @@ func (s *Sampler) takeSideBySide(ctx context.Context, p *plan, cpu int, length t
 	}
 	// Spend at least as long on samples as on getting ready for them.
 	for end := began.Add(max(length, 2*time.Since(began))); len(pairs) == 0 || (time.Now().Before(end) && len(pairs) < mostPairs); {
-		n := p.vary()
-		pair, err := p.takePair(sessions, p.request(n))
+		pair, err := p.takePair(sessions, p.request(p.vary()))
 		if err != nil {
 			return nil, err
 		}
 		pairs = append(pairs, pair)
-		p.adapt(n, pair)
+		p.adapt(pair)
 	}
 	return pairs, nil
 }
@@ -242,11 +244,11 @@ func (p *plan) vary() int {
 
 // adapt moves the iterations towards those that fill a sample of the slower
 // side, since the survey may have run at a busy moment.
-func (p *plan) adapt(n int, pair [2]reading) {
+func (p *plan) adapt(pair [2]reading) {
 	samples := 1.0
 	if p.method.schedule == together {
 		samples = 2 // so that it spans several time slices
 	}
-	fitting := min(p.rescale(n, pair[gate.Old], samples), p.rescale(n, pair[gate.New], samples))
+	fitting := min(p.rescale(pair[gate.Old], samples), p.rescale(pair[gate.New], samples))
 	p.iterations = (p.iterations + min(fitting, 4*p.iterations) + 1) / 2
 }

@@ -126,7 +126,8 @@ func (s *session) moveOn() { s.send(request{mode: "next"}) }
 
 // A reading is the outcome of a request.
 type reading struct {
-	sample gate.Sample
+	sample     gate.Sample
+	iterations int
 
 	// Of the whole run, with its set-up: how long it took, its CPU time, and how
 	// long its threads waited for a processor.
@@ -145,7 +146,7 @@ func (s *session) receive() (reading, error) {
 		return reading{}, s.failure(e)
 	}
 	r, text := reading{sample: gate.Sample{}}, strings.NewReader(e.text)
-	_, err := fmt.Fscan(text, &r.elapsed, &r.cpu, &r.queued, &r.timed, &r.own, &r.asleep, &r.elsewhere, &r.ownMetrics)
+	_, err := fmt.Fscan(text, &r.iterations, &r.elapsed, &r.cpu, &r.queued, &r.timed, &r.own, &r.asleep, &r.elsewhere, &r.ownMetrics)
 	for err == nil && text.Len() > 0 {
 		var number, unit string
 		var value float64

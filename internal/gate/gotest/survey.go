@@ -125,7 +125,7 @@ func (s *Sampler) surveyBenchmark(ses *session, p *pair, b gate.Benchmark, start
 	plan := s.plans[b]
 	plan.startUp, plan.setUp = max(plan.startUp, startUp), max(plan.setUp, r.unqueued(r.elapsed-r.timed))
 	for settled := false; !settled && err == nil; {
-		next := plan.rescale(n, r, 1)
+		next := plan.rescale(r, 1)
 		settled = next < 10*n
 		if n = next; !settled {
 			r, err = ses.run(request{mode: "all-cpus", iterations: n})
@@ -134,7 +134,7 @@ func (s *Sampler) surveyBenchmark(ses *session, p *pair, b gate.Benchmark, start
 	if err == nil {
 		err = plan.probe(ses, n)
 	}
-	plan.iterations = min(plan.iterations, max(plan.probed[ses.side], 1))
+	plan.iterations = min(plan.iterations, max(plan.probes[ses.side].iterations, 1))
 	return plan.probes[ses.side].sample, err
 }
 

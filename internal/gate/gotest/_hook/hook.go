@@ -110,7 +110,7 @@ func (b *B) gateServe(mode string, n int, profile, path string) {
 		return
 	}
 
-	words := []any{"sample"}
+	words := []any{"sample", n}
 	for _, d := range []time.Duration{elapsed, cpu, queued, b.duration, t.own, t.asleep, t.elsewhere} {
 		words = append(words, int64(d))
 	}
