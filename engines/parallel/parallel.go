@@ -34,7 +34,8 @@ func (Engine) Name() string { return "parallel" }
 
 // Estimate implements [engines.Engine].
 func (Engine) Estimate(size engines.Size, opts engines.Options) engines.Estimate {
-	if opts.Limit > 0 || size.Sample != nil && hasTrend(size.Sample) {
+	// The sample may span the input, but Sort can see a trend only at its start.
+	if opts.Limit > 0 || size.Sample != nil && hasTrend(new(size.Sample.Slice(0, size.Sample.Len()/16))) {
 		return engines.Estimate{Memory: runs.Estimate(size, opts)}
 	}
 	return engines.Estimate{Memory: buckets.Estimate(size, opts)}

@@ -2,6 +2,10 @@
 
 package mem
 
+import "time"
+
 func release([]byte) {}
 
-func populate([]byte, bool) {}
+func populate([]byte) {}
+
+func populateHuge([]byte) time.Duration { return 0 }

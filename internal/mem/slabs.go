@@ -47,14 +47,17 @@ func (s *Slabs) New(unit int) []byte {
 	s.mu.Unlock()
 
 	slab := make([]byte, size)
-	start := time.Now()
-	populate(aligned(slab, os.Getpagesize()), huge)
-	slow := time.Since(start) > slowHugePage
+	slow := false
+	if pages := aligned(slab, os.Getpagesize()); huge {
+		slow = populateHuge(pages) > slowHugePage
+	} else {
+		populate(pages)
+	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.all = append(s.all, slab)
-	if huge && slow {
+	if slow {
 		s.backoff = 2*s.backoff + 1
 		s.small = s.backoff
 	} else if huge {

@@ -12,7 +12,7 @@ func Table[T any](n int) []T {
 	table := make([]T, n)
 	size := n * int(unsafe.Sizeof(table[0]))
 	if size >= 4*hugePage {
-		populate(aligned(unsafe.Slice((*byte)(unsafe.Pointer(&table[0])), size), os.Getpagesize()), true)
+		populateHuge(aligned(unsafe.Slice((*byte)(unsafe.Pointer(&table[0])), size), os.Getpagesize()))
 	}
 	return table
 }
