@@ -174,7 +174,7 @@ func TestRefusedBeforeSubmitting(t *testing.T) {
 		"as inputs":       func(j *job.Job, _ *Cluster) { j.Inputs = nil },
 		"/in: --cluster":  func(j *job.Job, _ *Cluster) { j.Inputs = []string{s.dir + "/in"} },
 		"already exists":  func(j *job.Job, _ *Cluster) { j.Inputs, j.OutputDir = []string{s.url("in/a")}, s.url("in") },
-		"Job.Engine":        func(j *job.Job, _ *Cluster) { j.Engine = job.Engines()[0] },
+		"Job.Engine":      func(j *job.Job, _ *Cluster) { j.Engine = job.Engines()[0] },
 		"--memory":        func(j *job.Job, _ *Cluster) { j.Memory = 1 << 30 },
 		"--workers":       func(j *job.Job, _ *Cluster) { j.Workers = 1 },
 		"--temp-dir":      func(j *job.Job, _ *Cluster) { j.Spill.Dir = s.dir },
