@@ -1,10 +1,14 @@
 // Package external is the engine for input of any size, in fixed memory.
 //
-// Workers sort splits into a buffer. When that is nearly full, its content is
-// merged into one run on disk in the background, while reading goes on in the
-// rest. The last merge, of the runs on disk and what is still in the buffer,
-// feeds the output. Where there are more runs than can be read at once, earlier
-// passes merge just enough of them. Input that fits never touches the disk.
+// It is a merge sort, so it needs to know nothing about the keys to come, and no
+// order of the input slows it down. Workers sort each split into a run, which is
+// packed tightly in a buffer. When that is nearly full, its runs are merged into
+// one on disk in the background, while reading goes on in the rest. The last
+// merge, of the runs on disk and what is still in the buffer, feeds the output.
+//
+// A run on disk takes only 64 KiB to read, so one merge usually takes them all.
+// Where there are more than fit, earlier passes merge just enough of them. Input
+// that fits never touches the disk.
 package external
 
 import (

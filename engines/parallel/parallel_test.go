@@ -42,6 +42,9 @@ func TestRecordsLargerThanABlock(t *testing.T) {
 // An input that the estimate admits must fit, and one of twice the size must be
 // refused, or the estimate would send jobs to disk for nothing.
 func TestEstimateIsHonest(t *testing.T) {
+	if testing.Short() {
+		t.Skip("sorts millions of records")
+	}
 	const memory, step = 4 << 20, 2000
 	random := rand.New(rand.NewPCG(1, 1))
 	for name, record := range map[string]func() engines.Record{
