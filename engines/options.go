@@ -23,6 +23,10 @@ type Options struct {
 	// records that no other record of their key separates in input order.
 	Combine func(dst, sorted *Batch) error
 
+	// Sample, if not nil, is a hint: records from all over the input, in input
+	// order. They are not part of the input, and must not be changed.
+	Sample *Batch
+
 	Spill    SpillOptions
 	Counters *Counters // where to count, if not nil
 }

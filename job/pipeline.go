@@ -47,6 +47,9 @@ func (j Job) countsFirst() bool {
 
 func (a *attempt) sorted(ctx context.Context, dst engines.Sink) error {
 	opts := a.engineOptions(a.input.budget, a.input.layout.Order())
+	if a.Map == nil {
+		opts.Sample = a.size.Sample
+	}
 	opts.Counters = &a.spills
 	var source engines.Source = a.input
 	if a.Reduce != nil {

@@ -12,7 +12,8 @@ import (
 // An input stands between the source and the merge sort's workers. It either
 // passes all the splits on to them, or puts all of them in buckets.
 type input struct {
-	src engines.Source
+	src    engines.Source
+	drifts bool // more slowly than one split would show
 	sorter
 	mergeSort *runs.MergeSort
 
@@ -20,12 +21,18 @@ type input struct {
 	set    *buckets.Set // nil if the splits are passed on
 }
 
+func newInput(src engines.Source, opts engines.Options) *input {
+	in := &input{src: src, drifts: hasTrend(opts.Sample), mergeSort: runs.NewMergeSort(opts)}
+	in.sampleSort = buckets.NewSampleSort(opts)
+	return in
+}
+
 // Each implements [engines.Source].
 func (in *input) Each(ctx context.Context, passOn func(split int, b *engines.Batch) error) error {
 	w := in.newWorker()
 	return in.src.Each(ctx, func(split int, b *engines.Batch) error {
 		in.choice.Do(func() {
-			if b.Len() > 0 && !hasTrend(b) && !in.mergeSort.Shrinks(b) {
+			if b.Len() > 0 && !in.drifts && !hasTrend(b) && !in.mergeSort.Shrinks(b) {
 				in.set = in.sampleSort.NewSet(b)
 			}
 		})
@@ -41,10 +48,10 @@ func (in *input) Each(ctx context.Context, passOn func(split int, b *engines.Bat
 // keys of the first half with those of the second.
 func hasTrend(b *engines.Batch) bool {
 	const pairs = 64
-	order, half := engines.Order{KeyType: b.KeyType}, b.Len()/2
-	if half < pairs {
+	if b == nil || b.Len() < 2*pairs {
 		return false
 	}
+	order, half := engines.Order{KeyType: b.KeyType}, b.Len()/2
 	rises := 0
 	for i := range pairs {
 		at := i * half / pairs

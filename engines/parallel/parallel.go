@@ -13,8 +13,9 @@
 // in many blocks, so it leaves no worker idle.
 //
 // Two kinds of input are better served by sorting each split at once and merging
-// the runs, as package external does: input that is nearly in order, and input
-// of which a limit or a combiner drops much. The first split decides.
+// the runs, as package external does: input whose keys rise or fall, and input
+// of which a limit or a combiner drops much. The first split decides, together
+// with [engines.Options.Sample] if there is one.
 package parallel
 
 import (
@@ -34,8 +35,7 @@ func (Engine) Name() string { return "parallel" }
 
 // Estimate implements [engines.Engine].
 func (Engine) Estimate(size engines.Size, opts engines.Options) engines.Estimate {
-	// The sample may span the input, but Sort can see a trend only at its start.
-	if opts.Limit > 0 || size.Sample != nil && hasTrend(new(size.Sample.Slice(0, size.Sample.Len()/16))) {
+	if opts.Limit > 0 || hasTrend(size.Sample) {
 		return engines.Estimate{Memory: runs.Estimate(size, opts)}
 	}
 	return engines.Estimate{Memory: buckets.Estimate(size, opts)}
@@ -43,7 +43,7 @@ func (Engine) Estimate(size engines.Size, opts engines.Options) engines.Estimate
 
 // Sort implements [engines.Engine].
 func (Engine) Sort(ctx context.Context, src engines.Source, dst engines.Sink, opts engines.Options) error {
-	in := &input{src: src, sorter: sorter{sampleSort: buckets.NewSampleSort(opts)}, mergeSort: runs.NewMergeSort(opts)}
+	in := newInput(src, opts)
 	defer in.sampleSort.Close()
 	defer in.mergeSort.Close()
 

@@ -104,3 +104,19 @@ func TestHasTrend(t *testing.T) {
 		}
 	}
 }
+
+// These keys drift too slowly for one split to show it.
+func TestSampleRevealsSlowDrift(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var records sorttest.Input
+	for i := range int64(50_000) {
+		records.Records = append(records.Records, engines.Record{Int: i + random.Int64N(10_000)})
+	}
+	for sample, wantBuckets := range map[*engines.Batch]bool{nil: true, records.Batch(): false} {
+		in := newInput(records.Source(), engines.Options{Sample: sample})
+		err := in.Each(t.Context(), func(int, *engines.Batch) error { return nil })
+		if err != nil || (in.set != nil) != wantBuckets {
+			t.Errorf("with a sample: %v; used buckets: %v; %v", sample != nil, in.set != nil, err)
+		}
+	}
+}
