@@ -18,6 +18,7 @@ type change struct {
 	space   workspace
 	changed []string // the files that differ
 
+	copies          int
 	buildsUntracked bool // the new side needs files that git does not track
 
 	// Folders of the go command, which a CI system may keep in the work tree.
@@ -43,7 +44,7 @@ func (s *Sampler) checkOut(ctx context.Context, config Config) (targets [2][]*ta
 	}
 	s.trees[gate.New] = work
 	for side, commit := range commits {
-		if s.trees[side], err = s.repo.checkOut(ctx, commit, filepath.Join(s.scratch, gate.Side(side).String())); err != nil {
+		if s.trees[side], err = s.repo.checkOut(ctx, commit, s.newRoot(gate.Side(side))); err != nil {
 			return targets, err
 		}
 		if err := s.trees[side].relocate(work, s.space, s.repo.prefix); err != nil {
@@ -65,6 +66,13 @@ func (s *Sampler) checkOut(ctx context.Context, config Config) (targets [2][]*ta
 	work.files = append(work.files, untracked...)
 	s.changed = slices.Compact(slices.Sorted(slices.Values(append(s.changed, untracked...))))
 	return targets, nil
+}
+
+// newRoot names a folder for a copy. All have paths of one length, because the
+// paths of source files are compiled in, and a logger's cost depends on them.
+func (s *Sampler) newRoot(side gate.Side) string {
+	s.copies++
+	return filepath.Join(s.scratch, fmt.Sprintf("%v%03d", side, s.copies))
 }
 
 func (s *Sampler) findWorkspace(ctx context.Context) error {

@@ -202,6 +202,17 @@ func TestALinkIntoTheWorkTreeIsRefused(t *testing.T) {
 	r.expect(r.config(), "ERROR: building the old side", "module/cost.txt from the work tree")
 }
 
+func TestBothSidesHaveSourcePathsOfOneLength(t *testing.T) {
+	const path = "func path() string { _, file, _, _ := runtime.Caller(0); return file }"
+	r := newModule(t, "p_test.go", bench(`"runtime"`, "len(path())")+path)
+	r.setCost("101")
+	config := r.config()
+	r.write("policy.toml", "threshold = '0%'")
+	r.expect(config, "PASS: 3 passed\n")
+	r.write("p_test.go", bench(`"runtime"`, "1+len(path())")+path)
+	r.expect(config, "PASS: 3 passed\n")
+}
+
 func TestGoTestsOwnFlagsStillApply(t *testing.T) {
 	r := newModule(t, "p_test.go", bench(`"runtime"`, "cost * runtime.GOMAXPROCS(0)")+"func BenchmarkBroken(b *testing.B) { b.Fatal() }")
 	r.setCost("101")

@@ -80,6 +80,13 @@ func (s *Sampler) prepare(ctx context.Context, p *pair) (err error) {
 			return err
 		}
 	}
+	if s.trees[gate.New] == s.work {
+		// It is compiled from a copy, for the sake of its path, but runs where it is.
+		if own[gate.New], err = s.mixedProgram(ctx, p, gate.New, nil); err != nil {
+			return &gate.BuildError{Side: gate.New, Err: err}
+		}
+		own[gate.New].dir = p.own[gate.New].dir
+	}
 	// If no code differs, the data is the change, and each side reads its own.
 	differing := slices.Concat(e.benchmarks, e.inputs)
 	if len(differing) == 0 || len(e.product)+len(e.benchmarks) == 0 {
@@ -124,11 +131,7 @@ func (s *Sampler) newProgram(ctx context.Context, side gate.Side, t *target, in 
 func (s *Sampler) mixedProgram(ctx context.Context, p *pair, side gate.Side, files []string) (*program, error) {
 	key := fmt.Sprintf("%v %q", side, files)
 	if s.mixed[key] == nil {
-		root, err := os.MkdirTemp(s.scratch, side.String())
-		if err != nil {
-			return nil, err
-		}
-		mixed, err := s.trees[side].mix(root, s.trees[1-side], files)
+		mixed, err := s.trees[side].mix(s.newRoot(side), s.trees[1-side], files)
 		if err != nil {
 			return nil, err
 		}
