@@ -235,10 +235,11 @@ func TestBadRowsSurviveEachFailure(t *testing.T) {
 			t.Fatalf("got %q, %v", s.after, err)
 		}
 		s.upsetEachOperation(t, injectFault, func(u upset) {
-			if !errors.Is(u.err, errInjected) {
+			tidying := u.err == nil && u.op == "readdir" // where staged files have names
+			if !errors.Is(u.err, errInjected) && !tidying {
 				t.Errorf("%q failed, and the job's error is %v", u.op, u.err)
 			}
-			if u.inPlace("in") {
+			if u.inPlace("in") || tidying {
 				u.wantFiles(t, s.after)
 				return
 			}

@@ -50,7 +50,7 @@ func TestMergeNamesARowOutOfOrder(t *testing.T) {
 	for _, limit := range []*int64{nil, new(int64(3))} {
 		for _, split := range []int64{1, 100, 0} {
 			_, err := job.Job{Inputs: slices.Concat(good, bad), Output: out, Merge: true, Limit: limit, SplitSize: split}.Run(t.Context())
-			if want := fmt.Sprintf("%s:%d: this row is out of order", bad[0], wrong+3); err == nil || !strings.HasPrefix(err.Error(), want) {
+			if want := fmt.Sprintf("%s:%d: this row is out of order", filepath.ToSlash(bad[0]), wrong+3); err == nil || !strings.HasPrefix(err.Error(), want) {
 				t.Errorf("got %v, want %q", err, want)
 			}
 			if _, err := os.Stat(out); err == nil {

@@ -61,6 +61,9 @@ func TestList(t *testing.T) {
 		"*/_logs/*":                  "in/_logs/y",
 		"*/_SUCCESS":                 "in/_SUCCESS",
 	} {
+		if strings.ContainsRune(args, '\\') && filepath.Separator == '\\' {
+			continue // it separates folders there, and escapes nothing
+		}
 		if got, err := listNames(t, local, args); err != nil || got != want {
 			t.Errorf("%q lists %q, %v; want %q", args, got, err, want)
 		}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -59,6 +60,9 @@ func symlink(t *testing.T, target, name string) {
 	t.Helper()
 	if err := os.Symlink(target, name); err != nil {
 		t.Skip(err)
+	}
+	if _, err := os.Lstat(name); err != nil && runtime.GOOS == "windows" {
+		t.Skip("Wine only pretends to make links")
 	}
 }
 
