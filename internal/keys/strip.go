@@ -71,7 +71,7 @@ func (s *Strip) room(n int) []byte {
 // Assemble returns a column that holds each row's fields, with separator between
 // them. Whatever else was appended to Data after start is lost.
 func (s *Strip) Assemble(start int, columns [][]engines.Span, separator string) []engines.Span {
-	if len(columns) == 1 {
+	if columns = s.coalesce(columns, separator); len(columns) == 1 {
 		return columns[0]
 	}
 	end := len(s.Data)
@@ -83,6 +83,34 @@ func (s *Strip) Assemble(start int, columns [][]engines.Span, separator string) 
 		}
 	}
 	return joined
+}
+
+// coalesce makes one column of neighbours whose fields already lie side by side,
+// with separator between them, as those of an input row often do.
+func (s *Strip) coalesce(columns [][]engines.Span, separator string) [][]engines.Span {
+	kept := columns[:1]
+	for _, right := range columns[1:] {
+		left := &kept[len(kept)-1]
+		if len(separator) != 1 || !s.adjoin((*left)[:s.Len], right[:s.Len], separator[0]) {
+			kept = append(kept, right)
+			continue
+		}
+		both := s.Spans()
+		for i, field := range (*left)[:s.Len] {
+			both[i] = engines.Span{Start: field.Start, End: right[i].End}
+		}
+		*left = both
+	}
+	return kept
+}
+
+func (s *Strip) adjoin(left, right []engines.Span, separator byte) bool {
+	for i, field := range left {
+		if field.End+1 != right[i].Start || s.Data[field.End] != separator {
+			return false
+		}
+	}
+	return true
 }
 
 // join appends each row's fields to Data, with separator after each, and locates

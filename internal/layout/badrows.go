@@ -31,7 +31,7 @@ func (b *builder) refuseSpecialFields(s *strip) {
 		switch {
 		case index == wholeRow && b.file.Quoting != scan.NoQuotes:
 			wholeRows.refuseSpecial(&s.Strip, s.column(index), b.spec.Printer)
-		case index == wholeRow, s.table.Clean, isTerm, key >= 0 && !b.plan.keys[key].AnyText():
+		case index == wholeRow, s.table.Clean[index], isTerm, key >= 0 && !b.plan.keys[key].AnyText():
 		default:
 			b.format.refuseSpecial(&s.Strip, s.column(index), b.spec.Printer)
 		}

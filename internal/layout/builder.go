@@ -158,13 +158,13 @@ func (b *builder) values(s *strip) []engines.Span {
 }
 
 func (b *builder) listRowFields(s *strip) {
-	clean := s.table.Clean && b.file.Separator == b.format.separator && len(b.written) > 1
+	alike := b.file.Separator == b.format.separator && len(b.written) > 1
 	for i, index := range b.written {
 		fields := s.column(index)
 		if len(b.spec.Columns) == 0 && i < len(b.keys) {
 			fields = b.plan.keys[i].Written(&s.Strip, fields)
 		}
-		if b.format.csv && !clean {
+		if b.format.csv && (!alike || index == wholeRow || !s.table.Clean[index]) {
 			fields = b.format.quote(&s.Strip, fields, len(b.written) == 1)
 		}
 		s.list = append(s.list, fields)

@@ -66,14 +66,14 @@ const sampleRows = 100
 // table stores the input in b, and locates the given columns.
 func (in input) table(b *engines.Batch, columns []int) *rows.Table {
 	b.Store(make([]byte, scan.LookBehind))
-	table := &rows.Table{Columns: make([][]engines.Span, len(columns)), Clean: true}
+	table := &rows.Table{Columns: make([][]engines.Span, len(columns)), Clean: slices.Repeat([]bool{true}, len(columns))}
 	for _, line := range in.lines {
 		table.Rows = append(table.Rows, b.Store([]byte(line)))
 	}
 	for _, record := range in.records {
 		for i, column := range columns {
 			table.Columns[i] = append(table.Columns[i], b.Store([]byte(record[column])))
-			table.Clean = table.Clean && !strings.ContainsAny(record[column], "\t\r\n\""+in.form.Separator)
+			table.Clean[i] = table.Clean[i] && !strings.ContainsAny(record[column], "\t\r\n\""+in.form.Separator)
 		}
 	}
 	b.Store([]byte("\n"))

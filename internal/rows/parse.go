@@ -104,6 +104,7 @@ func (p *Parser) start(f *form.Form, builder Builder, b *engines.Batch, from int
 	}
 	if n := len(p.columns); n != len(p.spans) {
 		p.spans, p.table.Columns, p.pending.Columns = make([][]engines.Span, n), make([][]engines.Span, n), make([][]engines.Span, n)
+		p.table.Clean, p.pending.Clean = make([]bool, n), make([]bool, n)
 	}
 }
 
@@ -139,11 +140,9 @@ func (p *Parser) parseStrip() bool {
 	if len(s.Rows) == 0 {
 		return true
 	}
-	t.Clean = true
 	for i, column := range p.columns {
 		p.spans[i] = mem.Resize(p.spans[i], len(s.Rows))
-		s.Column(p.spans[i], column, p.batch)
-		t.Clean = t.Clean && s.Clean(p.spans[i])
+		t.Clean[i] = s.Column(p.spans[i], column, p.batch)
 	}
 	for from, doubts := 0, p.doubts(); from < len(s.Rows); {
 		odd := p.nextOdd(from, doubts)

@@ -32,12 +32,12 @@ func (r *recorder) Append(b *engines.Batch, t *Table, from int, stats *Stats) (i
 		if strings.HasSuffix(row, "!") {
 			return i, &Fault{Cause: "refused"}
 		}
-		for _, column := range t.Columns {
+		for c, column := range t.Columns {
 			field := b.Bytes(column[i])
 			if start := int(column[i].Start); start < scan.LookBehind || start >= len(b.Data) {
 				r.t.Fatalf("a field of %q starts at %d of %d bytes", row, start, len(b.Data))
 			}
-			if t.Clean && bytes.ContainsAny(field, "\t\r\n\""+r.separator) {
+			if t.Clean[c] && bytes.ContainsAny(field, "\t\r\n\""+r.separator) {
 				r.t.Fatalf("%q is said to be clean", field)
 			}
 			row += fmt.Sprintf(" [%s]", field)

@@ -15,9 +15,9 @@ type Table struct {
 	Rows    []engines.Span   // whole rows, without line ends
 	Columns [][]engines.Span // one for each of Builder.Columns, without quotes
 
-	// Clean says that no field in Columns holds a tab, a line end, a quote or
-	// the form's separator. If it is false, one may.
-	Clean bool
+	// Clean says of each column that no field in it holds a tab, a line end, a
+	// quote or the form's separator. If it is false, one may.
+	Clean []bool
 }
 
 // A Builder makes records of rows. All goroutines share it.

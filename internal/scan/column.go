@@ -8,7 +8,8 @@ import (
 
 // Column sets dst to each row's field in a column, or its last field if it is
 // too short, without quotes. A field with "" is copied to the end of b.Data.
-func (s *Strip) Column(dst []engines.Span, column int, b *engines.Batch) {
+// It says whether the fields are [Strip.Clean].
+func (s *Strip) Column(dst []engines.Span, column int, b *engines.Batch) (clean bool) {
 	dst = dst[:len(s.Rows)]
 	switch {
 	case s.pairs && column == 0:
@@ -23,19 +24,24 @@ func (s *Strip) Column(dst []engines.Span, column int, b *engines.Batch) {
 		}
 	}
 	if !s.HasQuotes || s.dialect.Quoting&CSV == 0 {
-		return
+		return s.Clean(dst)
 	}
-	data := b.Data
+	data, anyQuoted := b.Data, uint32(0)
 	for i, field := range dst {
 		var quoted uint32
 		if data[field.Start] == '"' {
 			quoted = 1
 		}
 		dst[i] = engines.Span{Start: field.Start + quoted, End: field.End - quoted}
+		anyQuoted |= quoted
+	}
+	if anyQuoted == 0 && !s.hasTabs {
+		return true // every other special byte lies within quotes
 	}
 	if s.hasDoubled {
 		s.unescape(dst, b)
 	}
+	return s.Clean(dst)
 }
 
 // unescape walks the doubled quotes and the fields side by side.

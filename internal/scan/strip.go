@@ -48,7 +48,7 @@ type Strip struct {
 	from    int // where text lies in the data
 	blocks  int
 
-	hasSpecial, hasDoubled bool
+	hasTabs, hasSpecial, hasDoubled bool
 
 	endSize uint32   // of every line end, or 0 if they differ
 	fields  []uint32 // where each starts, and then where the next would
@@ -72,7 +72,8 @@ func (s *Strip) Index(data []byte, from, to int, d Dialect) {
 	}
 	s.match(&s.spaces, ' ')
 	s.HasQuotes = s.match(&s.quotes, '"') > 0
-	if s.hasSpecial = d.Separator != Tab && s.match(&s.special, '\t') > 0; !s.hasSpecial {
+	s.hasTabs = d.Separator != Tab && s.match(&s.special, '\t') > 0
+	if s.hasSpecial = s.hasTabs; !s.hasSpecial {
 		clear(s.special[:s.blocks])
 	}
 
