@@ -59,7 +59,7 @@ func Sort(ctx context.Context, records iter.Seq[engines.Record], opts engines.Op
 		if opts.Combine != nil {
 			least = min(given, 1)
 		}
-		if err := checked.Check(engineErr, errLongRecord, least, given); err != nil {
+		if err := checked.Check(engineErr, nil, least, given); err != nil {
 			yield(engines.Record{}, err)
 		}
 	}

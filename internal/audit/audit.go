@@ -85,12 +85,13 @@ func (s *Sink) explainWait() {
 func blame(err error) error { return fmt.Errorf("%w: block %w", ErrEngine, err) }
 
 // Check takes the engine's error, and returns the job's. The engine must have
-// written from least to most records, unless the next stage ended it with stop.
+// written from least to most records, unless the next stage ended it with stop,
+// which may be nil.
 func (s *Sink) Check(err, stop error, least, most int64) error {
 	if failure := s.failure.Load(); err == nil && failure != nil {
 		err = *failure
 	}
-	stopped := errors.Is(err, stop)
+	stopped := err != nil && errors.Is(err, stop)
 	if err != nil && !stopped {
 		return err
 	}
