@@ -25,7 +25,7 @@ func populateHuge(pages []byte) time.Duration {
 	// memory that the next slab will most likely get. The advice is taken back, or
 	// the kernel would later fill up pages that were released.
 	start := uintptr(unsafe.Pointer(&pages[0]))
-	size := (start+uintptr(len(pages))+hugePage-1)&^(hugePage-1) - start
+	size := (start+uintptr(len(pages))+HugePage-1)&^(HugePage-1) - start
 	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size, unix.MADV_HUGEPAGE)
 	populate(pages)
 	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size, unix.MADV_NOHUGEPAGE)

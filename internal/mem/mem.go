@@ -30,13 +30,13 @@ func Release[T any](s []T) {
 	var element T
 	size := cap(s) * int(unsafe.Sizeof(element))
 	all := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), size)
-	if pages := aligned(all, os.Getpagesize()); len(pages) > 0 {
+	if pages := Aligned(all, os.Getpagesize()); len(pages) > 0 {
 		release(pages)
 	}
 }
 
-// aligned returns the largest part of b that starts and ends on a multiple of size.
-func aligned(b []byte, size int) []byte {
+// Aligned returns the largest part of b that starts and ends on a multiple of size.
+func Aligned(b []byte, size int) []byte {
 	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(b))) & uintptr(size-1))
 	if skip >= len(b) {
 		return nil

@@ -11,8 +11,8 @@ import (
 func Table[T any](n int) []T {
 	table := make([]T, n)
 	size := n * int(unsafe.Sizeof(table[0]))
-	if size >= 4*hugePage {
-		populateHuge(aligned(unsafe.Slice((*byte)(unsafe.Pointer(&table[0])), size), os.Getpagesize()))
+	if size >= 4*HugePage {
+		populateHuge(Aligned(unsafe.Slice((*byte)(unsafe.Pointer(&table[0])), size), os.Getpagesize()))
 	}
 	return table
 }

@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"github.com/onesort/onesort/internal/codec"
+	"github.com/onesort/onesort/internal/mem"
 )
 
 const (
@@ -13,7 +14,6 @@ const (
 	maxChunkSize  = 1 << 20
 	minChunks     = 4
 	maxChunks     = 7
-	hugePage      = 2 << 20
 )
 
 // Buffers are the memory of a Writer, which the next Writer can take over.
@@ -63,7 +63,7 @@ func NewBuffers(f codec.Format, memory int64, workers int) (*Buffers, error) {
 func SmallBuffers() *Buffers { return plainBuffers(minMemory) }
 
 func plainBuffers(memory int) *Buffers {
-	if memory >= maxChunks*maxChunkSize+hugePage { // one page may go to alignment
+	if memory >= maxChunks*maxChunkSize+mem.HugePage { // one page may go to alignment
 		b := newBuffers(maxChunks, maxChunkSize)
 		b.huge = true
 		return b

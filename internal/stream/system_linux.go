@@ -2,9 +2,10 @@ package stream
 
 import (
 	"os"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/onesort/onesort/internal/mem"
 )
 
 const pipeSize = 1 << 20 // the most that any user may ask for, by default
@@ -24,9 +25,7 @@ func GrowPipe(stream any) {
 // hugePages returns whole huge pages where it can. A device reads them as a
 // few long segments, not hundreds of short ones, which halves a write's time.
 func hugePages(size int) []byte {
-	memory := make([]byte, size+hugePage)
-	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % hugePage)
-	memory = memory[skip : skip+size]
+	memory := mem.Aligned(make([]byte, size+2*mem.HugePage), mem.HugePage)[:size]
 	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE)
 	return memory
 }

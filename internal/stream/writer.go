@@ -4,21 +4,38 @@ import (
 	"context"
 	"errors"
 	"io"
+
+	"github.com/onesort/onesort/internal/mem"
 )
 
 // A Writer takes writes for the price of a copy. It gathers them in chunks,
 // which a goroutine writes out in order while the caller goes on. Chunks to be
 // compressed each get a goroutine for that first.
+//
+// A [MemoryFile] has no wait to overlap, so plain text goes there on the
+// caller's goroutine, and a large write goes without the copy.
 type Writer struct {
 	ctx     context.Context // ends with the first failure
 	fail    context.CancelCauseFunc
 	buffers *Buffers
+	inline  MemoryFile // nil unless the caller's goroutine writes
 	current *chunk
 	empty   bool // no chunk has been sent
 	queue   chan *chunk
 	closed  bool
 	stopped chan struct{} // closed when the destination is no longer in use
 }
+
+// A MemoryFile is a destination that never waits for a device.
+type MemoryFile interface {
+	io.Writer
+
+	// UseHugePages lets it hold a huge page of the process's memory at a time.
+	UseHugePages()
+}
+
+// largeWrite is worth a system call of its own.
+const largeWrite = 32 << 10
 
 // ErrFinished is the error of a Writer that has been stopped.
 var ErrFinished = errors.New("already committed or aborted")
@@ -28,11 +45,25 @@ var ErrFinished = errors.New("already committed or aborted")
 func NewWriter(ctx context.Context, dst io.Writer, b *Buffers) *Writer {
 	w := &Writer{buffers: b, empty: true, queue: make(chan *chunk, cap(b.free)), stopped: make(chan struct{})}
 	w.ctx, w.fail = context.WithCancelCause(ctx)
+	if file, ok := dst.(MemoryFile); ok && b.encoders == nil {
+		if w.inline = file; cap(b.free)*b.chunkSize >= b.chunkSize+mem.HugePage {
+			file.UseHugePages() // in place of all chunks but one
+		}
+	}
 	go w.drain(dst)
 	return w
 }
 
 func (w *Writer) Write(p []byte) (int, error) {
+	if w.inline != nil && len(p) >= largeWrite {
+		if w.current != nil {
+			w.send()
+		}
+		if w.writeTo(w.inline, p); w.ctx.Err() != nil {
+			return 0, context.Cause(w.ctx)
+		}
+		return len(p), nil
+	}
 	written := 0
 	for written < len(p) {
 		if err := w.takeChunk(); err != nil {
@@ -69,6 +100,10 @@ func (w *Writer) takeChunk() error {
 func (w *Writer) send() {
 	c := w.current
 	w.current, w.empty = nil, false
+	if w.inline != nil {
+		w.writeChunk(w.inline, c)
+		return
+	}
 	if encoders := w.buffers.encoders; encoders != nil {
 		go func() {
 			encode := <-encoders
@@ -86,19 +121,29 @@ func (w *Writer) send() {
 func (w *Writer) drain(dst io.Writer) {
 	defer close(w.stopped)
 	for c := range w.queue {
-		data, err := c.data, error(nil)
-		if w.buffers.encoders != nil {
-			err = <-c.ready
-			data = c.encoded
-		}
-		if err == nil && w.ctx.Err() == nil && len(data) > 0 {
-			_, err = dst.Write(data)
-		}
-		if err != nil {
+		w.writeChunk(dst, c)
+	}
+}
+
+// writeChunk writes c, once it is encoded, and frees it.
+func (w *Writer) writeChunk(dst io.Writer, c *chunk) {
+	if w.buffers.encoders == nil {
+		w.writeTo(dst, c.data)
+	} else if err := <-c.ready; err != nil {
+		w.fail(err)
+	} else {
+		w.writeTo(dst, c.encoded)
+	}
+	c.data = c.data[:0]
+	w.buffers.free <- c
+}
+
+// writeTo does nothing after a failure.
+func (w *Writer) writeTo(dst io.Writer, p []byte) {
+	if w.ctx.Err() == nil && len(p) > 0 {
+		if _, err := dst.Write(p); err != nil {
 			w.fail(err)
 		}
-		c.data = c.data[:0]
-		w.buffers.free <- c
 	}
 }
 

@@ -49,14 +49,15 @@ func (OS) Create(name string, like fs.FileInfo) (NewFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newDiskFile(f), nil
+	return newLocalFile(f), nil
 }
 
+// createLike opens the file for reading too, without which it could not be mapped.
 func createLike(name string, flag int, dir string, like fs.FileInfo) (*os.File, error) {
 	if like == nil {
-		return os.OpenFile(name, os.O_WRONLY|flag, 0o666)
+		return os.OpenFile(name, os.O_RDWR|flag, 0o666)
 	}
-	f, err := os.OpenFile(name, os.O_WRONLY|flag, like.Mode().Perm()&0o700)
+	f, err := os.OpenFile(name, os.O_RDWR|flag, like.Mode().Perm()&0o700)
 	if err == nil {
 		copyAccess(f, dir, like)
 	}

@@ -9,11 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	directAlign = 4 << 10
-	minDirect   = 128 << 10
-)
-
 // copyAccessList matters even to a user who is not on the list: where there is
 // one, the mode's group bits are only its upper bound.
 func copyAccessList(f *os.File, from string) {
@@ -48,64 +43,27 @@ func (OS) CreateUnnamed(dir string, like fs.FileInfo) (UnnamedFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := newDiskFile(f)
-	if unix.Access(file.procPath(), unix.F_OK) != nil {
+	if unix.Access(localFile{f}.procPath(), unix.F_OK) != nil {
 		f.Close()
 		return nil, errors.ErrUnsupported
 	}
-	return file, nil
+	return newLocalFile(f), nil
 }
 
-// A diskFile sends large, aligned writes straight to the device. An output has
-// to get there before the job ends anyway, and going through the page cache
-// costs a copy and fresh memory for every page.
-type diskFile struct {
-	*os.File
-	offset  int64
-	direct  bool // O_DIRECT is set
-	refused bool // the file system does not take direct writes
+// A localFile is a new file, which may have no name yet.
+type localFile struct{ *os.File }
+
+// newLocalFile chooses how to write to f, by its file system.
+func newLocalFile(f *os.File) UnnamedFile {
+	var system unix.Statfs_t
+	if unix.Fstatfs(int(f.Fd()), &system) == nil && system.Type == unix.TMPFS_MAGIC {
+		return &tmpfsFile{localFile: localFile{f}}
+	}
+	return newDiskFile(localFile{f})
 }
 
-func newDiskFile(f *os.File) *diskFile {
-	var stat unix.Statx_t
-	err := unix.Statx(int(f.Fd()), "", unix.AT_EMPTY_PATH, unix.STATX_DIOALIGN, &stat)
-	return &diskFile{File: f, refused: err != nil || stat.Dio_offset_align == 0}
-}
-
-func (f *diskFile) Write(p []byte) (int, error) {
-	aligned := len(p)%directAlign == 0 && f.offset%directAlign == 0
-	f.setDirect(aligned && len(p) >= minDirect && !f.refused)
-	n, err := f.File.Write(p)
-	if f.direct && errors.Is(err, unix.EINVAL) {
-		f.refused = true
-		f.setDirect(false)
-		var more int
-		more, err = f.File.Write(p[n:])
-		n += more
-	}
-	if !f.direct && n >= minDirect {
-		// Start the write-back now, to leave little for Sync to wait for.
-		_ = unix.SyncFileRange(int(f.Fd()), f.offset, int64(n), unix.SYNC_FILE_RANGE_WRITE)
-	}
-	f.offset += int64(n)
-	return n, err
-}
-
-func (f *diskFile) setDirect(direct bool) {
-	if direct == f.direct {
-		return
-	}
-	flags := 0
-	if direct {
-		flags = unix.O_DIRECT
-	}
-	if _, err := unix.FcntlInt(f.Fd(), unix.F_SETFL, flags); err == nil {
-		f.direct = direct
-	}
-}
-
-func (f *diskFile) Link(name string) error {
+func (f localFile) Link(name string) error {
 	return unix.Linkat(unix.AT_FDCWD, f.procPath(), unix.AT_FDCWD, name, unix.AT_SYMLINK_FOLLOW)
 }
 
-func (f *diskFile) procPath() string { return "/proc/self/fd/" + strconv.Itoa(int(f.Fd())) }
+func (f localFile) procPath() string { return "/proc/self/fd/" + strconv.Itoa(int(f.Fd())) }

@@ -8,7 +8,7 @@ import (
 	"os"
 )
 
-func newDiskFile(f *os.File) NewFile { return f }
+func newLocalFile(f *os.File) NewFile { return f }
 
 func isMountRoot(string) bool { return false }
 

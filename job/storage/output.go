@@ -41,10 +41,10 @@ type Output struct {
 
 // A sink is where an Output's bytes go.
 type sink interface {
-	io.Writer
+	writer() io.Writer
 	commit(ctx context.Context) error
 
-	// abort follows a failed commit too. Write may be running until stopped is closed.
+	// abort follows a failed commit too. A write may be running until stopped is closed.
 	abort(stopped <-chan struct{})
 }
 
@@ -108,7 +108,7 @@ func Stream(ctx context.Context, w io.Writer) *Output {
 }
 
 func newOutput(ctx context.Context, name string, sink sink, b *stream.Buffers) *Output {
-	return &Output{name, ctx, stream.NewWriter(ctx, sink, b), sink}
+	return &Output{name, ctx, stream.NewWriter(ctx, sink.writer(), b), sink}
 }
 
 // Write implements [io.Writer]. Its errors name the output.
@@ -146,6 +146,8 @@ type streamSink struct {
 	close func() error
 }
 
+func (s streamSink) writer() io.Writer { return s.Writer }
+
 func (s streamSink) commit(context.Context) error { return s.close() }
 
 func (s streamSink) abort(stopped <-chan struct{}) {
@@ -158,6 +160,8 @@ type fileSink struct {
 	NewFile
 	closed bool
 }
+
+func (f *fileSink) writer() io.Writer { return f.NewFile }
 
 func (f *fileSink) commit(context.Context) error { return cmp.Or(f.Sync(), f.close()) }
 
