@@ -68,7 +68,7 @@ func listAVX512(dst []uint32, masks []uint64, offset uint32)
 //go:noescape
 func listAVX2(dst []uint32, masks []uint64, offset uint32)
 
-// readIntsAVX2 is [readIntWords] for whole groups of four fields of up to 16 digits.
+// readIntsAVX2 is [readIntWords] for whole groups of four fields.
 //
 //go:noescape
 func readIntsAVX2(dst []int64, data []byte, fields []engines.Span) int

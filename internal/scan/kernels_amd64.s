@@ -248,56 +248,150 @@ long:
 	VMOVDQU     -16(DX)(DI*1), X6
 	MOVL        28(BX)(SI*8), DI
 	VINSERTI128 $0x01, -16(DX)(DI*1), Y6, Y6
-	VPUNPCKLQDQ Y6, Y5, Y2
-	VPUNPCKHQDQ Y6, Y5, Y3
+	VPUNPCKHQDQ Y6, Y5, Y2
+	VPUNPCKLQDQ Y6, Y5, Y3
 	VMOVDQU     (BX)(SI*8), Y4
-	VPSLLQ      $0x20, Y4, Y7
-	VPSUBD      Y7, Y4, Y4
+	VPSLLQ      $0x20, Y4, Y10
+	VPSUBD      Y10, Y4, Y4
 	VPSRLQ      $0x20, Y4, Y4
 	VPSLLQ      $0x03, Y4, Y4
-	VMOVDQU     oneWord<>+0(SB), Y7
-	VPSUBQ      Y4, Y7, Y7
-	VPSRLVQ     Y7, Y3, Y7
-	VMOVDQU     twoWords<>+0(SB), Y8
-	VPSUBQ      Y4, Y8, Y8
-	VPSRLVQ     Y8, Y2, Y8
-	VPOR        Y8, Y7, Y7
-	VPAND       lowByte<>+0(SB), Y7, Y7
-	VPCMPEQQ    minus<>+0(SB), Y7, Y7
-	VPSLLQ      $0x03, Y7, Y8
-	VPADDQ      Y8, Y4, Y4
-	VPXOR       zeros<>+0(SB), Y3, Y3
-	VPSRLVQ     Y4, Y0, Y8
-	VPANDN      Y3, Y8, Y3
-	VPSUBUSW    oneWord<>+0(SB), Y4, Y8
+	VMOVDQU     wordBits1<>+0(SB), Y10
+	VPSUBQ      Y4, Y10, Y10
+	VPSRLVQ     Y10, Y2, Y10
+	VMOVDQU     wordBits2<>+0(SB), Y11
+	VPSUBQ      Y4, Y11, Y11
+	VPSRLVQ     Y11, Y3, Y11
+	VPOR        Y11, Y10, Y10
+	VPAND       lowByte<>+0(SB), Y10, Y10
+	VPCMPEQQ    minus<>+0(SB), Y10, Y10
+	VPSLLQ      $0x03, Y10, Y11
+	VPADDQ      Y11, Y4, Y4
 	VPXOR       zeros<>+0(SB), Y2, Y2
-	VPSRLVQ     Y8, Y0, Y8
-	VPANDN      Y2, Y8, Y2
-	VPMAXUB     Y2, Y3, Y8
+	VPSRLVQ     Y4, Y0, Y11
+	VPANDN      Y2, Y11, Y2
+	VPSUBUSW    wordBits1<>+0(SB), Y4, Y11
+	VPXOR       zeros<>+0(SB), Y3, Y3
+	VPSRLVQ     Y11, Y0, Y11
+	VPANDN      Y3, Y11, Y3
+	VPMAXUB     Y3, Y2, Y11
 	VPADDQ      Y0, Y4, Y4
 	VPSRLQ      $0x07, Y4, Y4
-	VPSUBUSB    Y1, Y8, Y8
-	VPOR        Y8, Y4, Y4
+	VPSUBUSB    Y1, Y11, Y11
+	VPOR        Y11, Y4, Y4
 	VPTEST      Y4, Y4
-	JNZ         done
-	VPMADDUBSW  tens<>+0(SB), Y3, Y3
-	VPMADDWD    hundreds<>+0(SB), Y3, Y3
+	JNZ         longest
 	VPMADDUBSW  tens<>+0(SB), Y2, Y2
 	VPMADDWD    hundreds<>+0(SB), Y2, Y2
-	VPACKUSDW   Y3, Y2, Y2
+	VPMADDUBSW  tens<>+0(SB), Y3, Y3
+	VPMADDWD    hundreds<>+0(SB), Y3, Y3
+	VPACKUSDW   Y2, Y3, Y2
 	VPMADDWD    myriads<>+0(SB), Y2, Y2
 	VPSHUFD     $0xd8, Y2, Y2
 	VPMULUDQ    hundredMillion<>+0(SB), Y2, Y3
 	VPSRLQ      $0x20, Y2, Y2
 	VPADDQ      Y3, Y2, Y2
-	VPXOR       Y7, Y2, Y2
-	VPSUBQ      Y7, Y2, Y2
+	VPXOR       Y10, Y2, Y2
+	VPSUBQ      Y10, Y2, Y2
 	VMOVDQU     Y2, (AX)(SI*8)
 	ADDQ        $0x04, SI
 
 long_test:
 	CMPQ SI, CX
 	JB   long
+	JMP  longest_test
+
+longest:
+	MOVL        4(BX)(SI*8), DI
+	VMOVDQU     -16(DX)(DI*1), X7
+	MOVL        20(BX)(SI*8), DI
+	VINSERTI128 $0x01, -16(DX)(DI*1), Y7, Y7
+	MOVL        12(BX)(SI*8), DI
+	VMOVDQU     -16(DX)(DI*1), X8
+	MOVL        28(BX)(SI*8), DI
+	VINSERTI128 $0x01, -16(DX)(DI*1), Y8, Y8
+	VPUNPCKHQDQ Y8, Y7, Y2
+	VPUNPCKLQDQ Y8, Y7, Y3
+	MOVL        4(BX)(SI*8), DI
+	VMOVQ       -24(DX)(DI*1), X9
+	MOVL        12(BX)(SI*8), DI
+	VPINSRQ     $0x01, -24(DX)(DI*1), X9, X9
+	MOVL        20(BX)(SI*8), DI
+	VMOVQ       -24(DX)(DI*1), X4
+	MOVL        28(BX)(SI*8), DI
+	VPINSRQ     $0x01, -24(DX)(DI*1), X4, X4
+	VINSERTI128 $0x01, X4, Y9, Y9
+	VMOVDQU     (BX)(SI*8), Y4
+	VPSLLQ      $0x20, Y4, Y5
+	VPSUBD      Y5, Y4, Y4
+	VPSRLQ      $0x20, Y4, Y4
+	VPSLLQ      $0x03, Y4, Y4
+	VMOVDQU     wordBits1<>+0(SB), Y5
+	VPSUBQ      Y4, Y5, Y5
+	VPSRLVQ     Y5, Y2, Y5
+	VMOVDQU     wordBits2<>+0(SB), Y6
+	VPSUBQ      Y4, Y6, Y6
+	VPSRLVQ     Y6, Y3, Y6
+	VPOR        Y6, Y5, Y5
+	VMOVDQU     wordBits3<>+0(SB), Y6
+	VPSUBQ      Y4, Y6, Y6
+	VPSRLVQ     Y6, Y9, Y6
+	VPOR        Y6, Y5, Y5
+	VPAND       lowByte<>+0(SB), Y5, Y5
+	VPCMPEQQ    minus<>+0(SB), Y5, Y5
+	VPSLLQ      $0x03, Y5, Y6
+	VPADDQ      Y6, Y4, Y4
+	VPXOR       zeros<>+0(SB), Y2, Y2
+	VPSRLVQ     Y4, Y0, Y6
+	VPANDN      Y2, Y6, Y2
+	VPSUBUSW    wordBits1<>+0(SB), Y4, Y6
+	VPXOR       zeros<>+0(SB), Y3, Y3
+	VPSRLVQ     Y6, Y0, Y6
+	VPANDN      Y3, Y6, Y3
+	VPMAXUB     Y3, Y2, Y6
+	VPSUBUSW    wordBits2<>+0(SB), Y4, Y10
+	VPXOR       zeros<>+0(SB), Y9, Y9
+	VPSRLVQ     Y10, Y0, Y10
+	VPANDN      Y9, Y10, Y9
+	VPMAXUB     Y9, Y6, Y6
+	VPADDQ      Y0, Y4, Y10
+	VPSRLQ      $0x08, Y10, Y10
+	VPSUBUSB    Y1, Y6, Y6
+	VPOR        Y6, Y10, Y10
+	VPTEST      Y10, Y10
+	JNZ         done
+	VPMADDUBSW  tens<>+0(SB), Y2, Y2
+	VPMADDWD    hundreds<>+0(SB), Y2, Y2
+	VPMADDUBSW  tens<>+0(SB), Y3, Y3
+	VPMADDWD    hundreds<>+0(SB), Y3, Y3
+	VPACKUSDW   Y2, Y3, Y2
+	VPMADDWD    myriads<>+0(SB), Y2, Y2
+	VPSHUFD     $0xd8, Y2, Y2
+	VPMULUDQ    hundredMillion<>+0(SB), Y2, Y3
+	VPSRLQ      $0x20, Y2, Y2
+	VPADDQ      Y3, Y2, Y2
+	VPMADDUBSW  tens<>+0(SB), Y9, Y3
+	VPMADDWD    hundreds<>+0(SB), Y3, Y3
+	VPMULUDQ    myriad<>+0(SB), Y3, Y6
+	VPSRLQ      $0x20, Y3, Y3
+	VPADDQ      Y6, Y3, Y3
+	VPMULUDQ    weightLow<>+0(SB), Y3, Y6
+	VPADDQ      Y6, Y2, Y2
+	VPMULUDQ    weightHigh<>+0(SB), Y3, Y3
+	VPSLLQ      $0x20, Y3, Y3
+	VPADDQ      Y3, Y2, Y2
+	VPSUBUSW    mostBits<>+0(SB), Y4, Y3
+	VPSRLQ      $0x3f, Y2, Y4
+	VPOR        Y4, Y3, Y3
+	VPTEST      Y3, Y3
+	JNZ         done
+	VPXOR       Y5, Y2, Y2
+	VPSUBQ      Y5, Y2, Y2
+	VMOVDQU     Y2, (AX)(SI*8)
+	ADDQ        $0x04, SI
+
+longest_test:
+	CMPQ SI, CX
+	JB   longest
 
 done:
 	MOVQ SI, ret+72(FP)
@@ -340,17 +434,17 @@ DATA myriad<>+16(SB)/8, $0x0000000000002710
 DATA myriad<>+24(SB)/8, $0x0000000000002710
 GLOBL myriad<>(SB), RODATA|NOPTR, $32
 
-DATA oneWord<>+0(SB)/8, $0x0000000000000040
-DATA oneWord<>+8(SB)/8, $0x0000000000000040
-DATA oneWord<>+16(SB)/8, $0x0000000000000040
-DATA oneWord<>+24(SB)/8, $0x0000000000000040
-GLOBL oneWord<>(SB), RODATA|NOPTR, $32
+DATA wordBits1<>+0(SB)/8, $0x0000000000000040
+DATA wordBits1<>+8(SB)/8, $0x0000000000000040
+DATA wordBits1<>+16(SB)/8, $0x0000000000000040
+DATA wordBits1<>+24(SB)/8, $0x0000000000000040
+GLOBL wordBits1<>(SB), RODATA|NOPTR, $32
 
-DATA twoWords<>+0(SB)/8, $0x0000000000000080
-DATA twoWords<>+8(SB)/8, $0x0000000000000080
-DATA twoWords<>+16(SB)/8, $0x0000000000000080
-DATA twoWords<>+24(SB)/8, $0x0000000000000080
-GLOBL twoWords<>(SB), RODATA|NOPTR, $32
+DATA wordBits2<>+0(SB)/8, $0x0000000000000080
+DATA wordBits2<>+8(SB)/8, $0x0000000000000080
+DATA wordBits2<>+16(SB)/8, $0x0000000000000080
+DATA wordBits2<>+24(SB)/8, $0x0000000000000080
+GLOBL wordBits2<>(SB), RODATA|NOPTR, $32
 
 DATA lowByte<>+0(SB)/8, $0x00000000000000ff
 DATA lowByte<>+8(SB)/8, $0x00000000000000ff
@@ -375,3 +469,27 @@ DATA hundredMillion<>+8(SB)/8, $0x0000000005f5e100
 DATA hundredMillion<>+16(SB)/8, $0x0000000005f5e100
 DATA hundredMillion<>+24(SB)/8, $0x0000000005f5e100
 GLOBL hundredMillion<>(SB), RODATA|NOPTR, $32
+
+DATA wordBits3<>+0(SB)/8, $0x00000000000000c0
+DATA wordBits3<>+8(SB)/8, $0x00000000000000c0
+DATA wordBits3<>+16(SB)/8, $0x00000000000000c0
+DATA wordBits3<>+24(SB)/8, $0x00000000000000c0
+GLOBL wordBits3<>(SB), RODATA|NOPTR, $32
+
+DATA weightLow<>+0(SB)/8, $0x000000006fc10000
+DATA weightLow<>+8(SB)/8, $0x000000006fc10000
+DATA weightLow<>+16(SB)/8, $0x000000006fc10000
+DATA weightLow<>+24(SB)/8, $0x000000006fc10000
+GLOBL weightLow<>(SB), RODATA|NOPTR, $32
+
+DATA weightHigh<>+0(SB)/8, $0x00000000002386f2
+DATA weightHigh<>+8(SB)/8, $0x00000000002386f2
+DATA weightHigh<>+16(SB)/8, $0x00000000002386f2
+DATA weightHigh<>+24(SB)/8, $0x00000000002386f2
+GLOBL weightHigh<>(SB), RODATA|NOPTR, $32
+
+DATA mostBits<>+0(SB)/8, $0x0000000000000098
+DATA mostBits<>+8(SB)/8, $0x0000000000000098
+DATA mostBits<>+16(SB)/8, $0x0000000000000098
+DATA mostBits<>+24(SB)/8, $0x0000000000000098
+GLOBL mostBits<>(SB), RODATA|NOPTR, $32

@@ -44,6 +44,27 @@ func TestIntsAgreeWithStrconv(t *testing.T) {
 	})
 }
 
+// A vector takes four fields, so each text is tried in every place among long numbers.
+func TestIntsAtTheLimitsOfInt64(t *testing.T) {
+	texts := []string{
+		"9223372036854775807", "-9223372036854775807", "9223372036854775808", "-9223372036854775809", "9999999999999999999", "18446744073709551617",
+		"0000000000000000001", "00000000000000000001", "000000000000000000000001", "1x23372036854775807", "1-23372036854775807", "--23372036854775807", "-", "", "7",
+	}
+	eachKernel(func(kernel string) {
+		for n := range 8 * len(texts) {
+			b := engines.Batch{Data: make([]byte, LookBehind)}
+			for _, text := range slices.Insert(slices.Repeat([]string{"-1234567890123456789"}, 7), n%8, texts[n/8]) {
+				b.Values = append(b.Values, b.Store([]byte(text)))
+			}
+			b.Store([]byte("\n"))
+			got, want := make([]int64, 8), make([]int64, 8)
+			if got, want = got[:Ints(got, b.Data, b.Values)], want[:readIntWords(want, b.Data, b.Values)]; !slices.Equal(got, want) {
+				t.Errorf("%s: %q in place %d gave %v; want %v", kernel, texts[n/8], n%8, got, want)
+			}
+		}
+	})
+}
+
 func TestKernelsAgreeWithThePortableOnes(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	eachKernel(func(kernel string) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -21,7 +23,8 @@ func readInts() {
 	r := intReader{base("data"), base("fields"), zero(), load(constant("ones", 1<<64-1)), load(constant("nines", eachByte(9)))}
 
 	repeat("short", r.index, count, 4, func() { VMOVDQU(r.short("long"), element(dst, r.index, 8, 0)) })
-	repeat("long", r.index, count, 4, func() { VMOVDQU(r.long("done"), element(dst, r.index, 8, 0)) })
+	repeat("long", r.index, count, 4, func() { VMOVDQU(r.long(2, "longest"), element(dst, r.index, 8, 0)) })
+	repeat("longest", r.index, count, 4, func() { VMOVDQU(r.long(3, "done"), element(dst, r.index, 8, 0)) })
 	Label("done")
 	Store(r.index, ReturnIndex(0))
 	VZEROUPPER()
@@ -30,46 +33,80 @@ func readInts() {
 
 // short reads 1 to 8 digits, or jumps.
 func (r intReader) short(otherwise string) reg.VecVirtual {
-	word, second := YMM(), XMM()
-	for i, half := range []operand.Op{word.AsX(), second} {
-		VMOVQ(r.before(2*i, 8), half)
-		VPINSRQ(operand.U8(1), r.before(2*i+1, 8), half, half)
-	}
-	VINSERTI128(operand.U8(1), second, word, word)
-	bits := r.bits()
+	word, bits := r.word(8), r.bits()
 	r.keepDigits(word, bits)
 	r.require(word, bits, 6, otherwise)
-
-	fours := joinFours(word)
-	return apply(VPADDQ, apply(VPMULUDQ, constant("myriad", 1e4), fours), apply(VPSRLQ, operand.U8(32), fours))
+	return joinEight(word)
 }
 
-// long reads 1 to 16 bytes of which the first may be a minus sign, or jumps.
-func (r intReader) long(otherwise string) reg.VecVirtual {
+// long reads fields of up to two or three words, or jumps. Each is a minus sign or
+// none, and then 1 to 19 digits within int64.
+func (r intReader) long(size int, otherwise string) reg.VecVirtual {
 	even, odd := YMM(), YMM()
 	for field, v := range []reg.VecVirtual{even, odd} {
 		VMOVDQU(r.before(field, 16), v.AsX())
 		VINSERTI128(operand.U8(1), r.before(field+2, 16), v, v)
 	}
-	high, low := apply(VPUNPCKLQDQ, odd, even), apply(VPUNPCKHQDQ, odd, even)
+	words := []reg.VecVirtual{apply(VPUNPCKHQDQ, odd, even), apply(VPUNPCKLQDQ, odd, even)} // the last first
+	if size == 3 {
+		words = append(words, r.word(24))
+	}
 	bits := r.bits()
 
 	// A shift that is negative or too long gives 0, so one word yields the first byte.
-	first := apply(VPSRLVQ, apply(VPSUBQ, bits, load(constant("oneWord", 64))), low)
-	VPOR(apply(VPSRLVQ, apply(VPSUBQ, bits, load(constant("twoWords", 128))), high), first, first)
+	firstIn := func(i int) reg.VecVirtual { return apply(VPSRLVQ, apply(VPSUBQ, bits, load(wordBits(i+1))), words[i]) }
+	first := firstIn(0)
+	for i := 1; i < size; i++ {
+		VPOR(firstIn(i), first, first)
+	}
 	VPAND(constant("lowByte", 0xff), first, first)
 	negative := apply(VPCMPEQQ, constant("minus", '-'), first)
 	VPADDQ(apply(VPSLLQ, operand.U8(3), negative), bits, bits)
 
-	r.keepDigits(low, bits)
-	r.keepDigits(high, apply(VPSUBUSW, constant("oneWord", 64), bits))
-	r.require(apply(VPMAXUB, high, low), bits, 7, otherwise)
+	r.keepDigits(words[0], bits)
+	largest := words[0]
+	for i, word := range words[1:] {
+		r.keepDigits(word, apply(VPSUBUSW, wordBits(i+1), bits))
+		largest = apply(VPMAXUB, word, largest)
+	}
+	r.require(largest, bits, uint8(5+size), otherwise)
 
-	eights := apply(VPMADDWD, constant("myriads", 0x0001271000012710), apply(VPACKUSDW, joinFours(low), joinFours(high)))
+	eights := apply(VPMADDWD, constant("myriads", 0x0001271000012710), apply(VPACKUSDW, joinFours(words[0]), joinFours(words[1])))
 	VPSHUFD(operand.U8(0b11_01_10_00), eights, eights)
 	value := apply(VPADDQ, apply(VPMULUDQ, constant("hundredMillion", 1e8), eights), apply(VPSRLQ, operand.U8(32), eights))
+	if size == 3 {
+		addLeadingDigits(value, words[2], bits, otherwise)
+	}
 	VPXOR(negative, value, value)
 	return apply(VPSUBQ, negative, value)
+}
+
+// addLeadingDigits adds the digits that come before the last 16 to value. It jumps
+// if there are more than three, or if the sum is beyond int64.
+func addLeadingDigits(value, digits, bits reg.VecVirtual, otherwise string) {
+	const weight uint64 = 1e16
+	leading := joinEight(digits)
+	VPADDQ(apply(VPMULUDQ, constant("weightLow", weight%(1<<32)), leading), value, value)
+	VPADDQ(apply(VPSLLQ, operand.U8(32), apply(VPMULUDQ, constant("weightHigh", weight>>32), leading)), value, value)
+	faults := apply(VPSUBUSW, constant("mostBits", 19*8), bits)
+	VPOR(apply(VPSRLQ, operand.U8(63), value), faults, faults)
+	VPTEST(faults, faults)
+	JNZ(operand.LabelRef(otherwise))
+}
+
+func wordBits(words int) operand.Mem {
+	return constant(fmt.Sprint("wordBits", words), uint64(64*words))
+}
+
+// word loads the eight bytes that start n before each field's end.
+func (r intReader) word(n int) reg.VecVirtual {
+	word, second := YMM(), XMM()
+	for i, half := range []operand.Op{word.AsX(), second} {
+		VMOVQ(r.before(2*i, n), half)
+		VPINSRQ(operand.U8(1), r.before(2*i+1, n), half, half)
+	}
+	VINSERTI128(operand.U8(1), second, word, word)
+	return word
 }
 
 // before addresses the n bytes before a field's end.
@@ -98,6 +135,12 @@ func (r intReader) require(digits, bits reg.VecVirtual, power uint8, otherwise s
 	VPOR(apply(VPSUBUSB, r.nines, digits), faults, faults)
 	VPTEST(faults, faults)
 	JNZ(operand.LabelRef(otherwise))
+}
+
+// joinEight joins each word's digits into a number.
+func joinEight(digits reg.VecVirtual) reg.VecVirtual {
+	fours := joinFours(digits)
+	return apply(VPADDQ, apply(VPMULUDQ, constant("myriad", 1e4), fours), apply(VPSRLQ, operand.U8(32), fours))
 }
 
 // joinFours joins digits into pairs, and those into two fours a word.
