@@ -12,6 +12,7 @@ import (
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/input"
 	"github.com/onesort/onesort/internal/layout"
+	"github.com/onesort/onesort/internal/mem"
 	"github.com/onesort/onesort/job/storage"
 )
 
@@ -136,7 +137,7 @@ func (in *Input) mapAndCount(scratch, b *engines.Batch) (*engines.Batch, error) 
 		b = scratch
 	}
 	in.records.Add(int64(b.Len()))
-	in.bytes.Add(spanBytes(b.Values) + spanBytes(b.Texts))
+	in.bytes.Add(fieldBytes(b))
 	return b, nil
 }
 
@@ -170,12 +171,9 @@ func (in *Input) checkEmitted(r engines.Record) error {
 	return nil
 }
 
-func spanBytes(spans []engines.Span) int64 {
-	var n uint64
-	for _, s := range spans {
-		n += uint64(s.End - s.Start)
-	}
-	return int64(n)
+// fieldBytes returns the bytes of all values and text keys.
+func fieldBytes(b *engines.Batch) int64 {
+	return mem.Measure(b.Values).Bytes + mem.Measure(b.Texts).Bytes
 }
 
 // Header returns the output's header without its line end, as far as the files

@@ -23,7 +23,7 @@ func (in *Input) Size() (engines.Size, error) {
 	var records, bytes float64
 	err := probe.source.Sample(stretches, int(stretch), func(at input.Stretch, b *engines.Batch) error {
 		records += at.Scale * float64(b.Len())
-		bytes += at.Scale * float64(spanBytes(b.Values)+spanBytes(b.Texts))
+		bytes += at.Scale * float64(fieldBytes(b))
 		sample.KeyType = b.KeyType
 		for r := range b.Records() {
 			if int64(len(sample.Data)+len(r.Text)+len(r.Value)) <= 2*stretches*stretch {

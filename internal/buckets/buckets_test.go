@@ -29,13 +29,60 @@ func TestTableFindsWhatABinarySearchFinds(t *testing.T) {
 		for _, word := range slices.Concat(sample, table.highest) {
 			words = append(words, word-1, word, word+1)
 		}
-		found := make([]uint16, len(words))
-		table.find(found, words, 0)
+		// Alone, a word takes the portable code, and no other word's cell starts a search.
+		together, alone := make([]uint16, len(words)), make([]uint16, len(words))
+		table.find(together, words, 0)
 		for i, word := range words {
-			if want, _ := slices.BinarySearch(table.highest, word); int(found[i]) != want {
-				t.Fatalf("%#x is in range %d of %#x, not %d", word, want, table.highest[:table.ranges], found[i])
+			var eight [8]uint16
+			table.find(eight[:], slices.Repeat([]uint64{^word}, len(eight)), math.MaxUint64)
+			table.find(alone[i:], words[i:i+1], 0)
+			if want, _ := slices.BinarySearch(table.highest, word); int(together[i]) != want || int(alone[i]) != want || int(eight[7]) != want {
+				t.Fatalf("%#x is in range %d of %#x, not %d, %d or %d", word, want, table.highest[:table.ranges], together[i], alone[i], eight[7])
 			}
 		}
+	}
+}
+
+func TestSpreadKeysAndCountsNeedNoSearch(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, draw := range map[string]func() uint64{
+		"spread": random.Uint64, "narrow": func() uint64 { return 1<<60 + random.Uint64N(1e6) }, "counts": rand.NewZipf(random, 1.2, 1, 1e7).Uint64,
+	} {
+		sample := make([]uint64, 1000*oversampling)
+		for i := range sample {
+			sample[i] = draw()
+		}
+		slices.Sort(sample)
+		table := newTable(sample, oversampling)
+		if lookUp(make([]uint16, len(sample)), sample, 0, table.cells, &table.scale) != 0 {
+			t.Errorf("%s: a key is in a shared cell", name)
+		}
+	}
+}
+
+// An output in memory can then take their place.
+func TestSlabsAreEmptiedAsTheOutputPassesThem(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	ss := NewSampleSort(engines.Options{Workers: 1})
+	w := ss.NewWorker()
+	var set *Set
+	b := engines.Batch{Data: make([]byte, 200+mem.Overrun), Values: slices.Repeat([]engines.Span{{End: 200}}, 2000), Ints: make([]int64, 2000)}
+	for split := range 200 {
+		for i := range b.Ints {
+			b.Ints[i] = random.Int64()
+		}
+		if split == 0 {
+			set = ss.NewSet(&b)
+		}
+		add(t, w, set, split, &b)
+	}
+	blocks, emptied := set.Blocks(), 0
+	for _, block := range blocks[:len(blocks)*2/3] {
+		w.Sort(block)
+		emptied += len(w.emptied) * mem.HugePage
+	}
+	if emptied < ss.pool.allocated/4 {
+		t.Errorf("after two thirds of the output, %d of %d bytes are free", emptied, ss.pool.allocated)
 	}
 }
 
@@ -110,7 +157,7 @@ func TestRowsAreWrittenAndReadWithinBounds(t *testing.T) {
 			}
 			ss := NewSampleSort(engines.Options{Order: in.Order, Workers: 1, Memory: 3 << 20})
 			for range 700 * (size + 30) / ss.pool.chunkSize {
-				ss.pool.idle = append(ss.pool.idle, guard.After(t, make([]byte, ss.pool.chunkSize)))
+				ss.pool.used = append(ss.pool.used, chunk{bytes: guard.After(t, make([]byte, ss.pool.chunkSize)), slab: new(slab)})
 			}
 			b := in.Batch()
 			b.Data = guard.After(t, b.Data)

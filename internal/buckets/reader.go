@@ -5,9 +5,13 @@ import (
 	"github.com/onesort/onesort/internal/mem"
 )
 
-// Sort is [Worker.Read], but returns the records in the order of the output.
+// Sort is [Worker.Read], but returns the records in the order of the output. It
+// gives their memory back to the system, so no worker may be adding records meanwhile.
 func (w *Worker) Sort(b Block) *engines.Batch {
 	batch := w.Read(b)
+	for _, s := range w.emptied {
+		mem.Release(s.bytes)
+	}
 	switch bucket := &b.set.buckets[b.from]; {
 	case b.to > b.from+1:
 		return w.sorter.Sort(batch)
@@ -21,6 +25,7 @@ func (w *Worker) Sort(b Block) *engines.Batch {
 // Read returns the records of b, each bucket's in input order. They are valid
 // until w next reads. A block can be read only once.
 func (w *Worker) Read(b Block) *engines.Batch {
+	w.emptied = w.emptied[:0]
 	batch, n := &w.batch, b.rows.records
 	batch.KeyType, batch.Values = w.sort.order.KeyType, mem.Resize(batch.Values, n)
 	if batch.KeyType == engines.Text {
@@ -61,7 +66,7 @@ func (w *Worker) fetch(b Block, bucket int) {
 		}
 		w.cursors[i] = len(w.batch.Data)
 		w.batch.Data = s.read(w.batch.Data, start, n)
-		w.sort.pool.consume(s, start, start+n)
+		w.emptied = w.sort.pool.consume(s, start, start+n, w.emptied)
 	}
 }
 

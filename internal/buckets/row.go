@@ -53,60 +53,67 @@ func (b *bucket) keyMask() uint64 { return 1<<(8*b.keySize) - 1 }
 type tail struct {
 	chunk mem.Unchecked
 	fill  fill
+
+	// What a row adds to fill, besides the bytes of its value and its text key's suffix.
+	step fill
+
+	keyPart uint32 // the bytes of an int key that are stored, or of a text key that are not
 }
 
-// A fill is three numbers in one word. A scatter is limited by its stores, so
+// A fill is two numbers in one word. A scatter is limited by its stores, so
 // counting a row should take only one.
 type fill uint64
 
 const oneRecord fill = 1 << 32
 
 // used is the bytes of the chunk that hold rows.
-func (f fill) used() int { return int(uint16(f)) }
-
-// keyPart is the bytes of an int key that are stored, or of a text key that are not.
-func (f fill) keyPart() int { return int(uint32(f) >> 16) }
+func (f fill) used() int { return int(uint32(f)) }
 
 // records is the number of them in the current part.
 func (f fill) records() uint32 { return uint32(f >> 32) }
 
+// newTail returns the end of an empty stream, as if it had a full chunk.
+func (b *bucket) newTail(keyType engines.KeyType, chunkSize int) tail {
+	if keyType == engines.Text {
+		return tail{fill: fill(chunkSize), step: oneRecord + 2, keyPart: uint32(len(b.prefix))}
+	}
+	return tail{fill: fill(chunkSize), step: oneRecord + 1 + fill(b.keySize), keyPart: uint32(b.keySize)}
+}
+
 // scatterInts appends records to the streams of their buckets with wide moves. It
 // stops at one that is long or would pass lastUsed in its chunk, and returns how
 // many it has done. No value may end within [mem.Overrun] of the end of data.
-func scatterInts(tails []tail, buckets []uint16, keys []int64, values []engines.Span, data mem.Unchecked, lastUsed int) int {
+func scatterInts(tails []tail, buckets []uint16, keys []int64, values []engines.Span, data mem.Unchecked, lastUsed uint32) int {
 	keys, values = keys[:len(buckets)], values[:len(buckets)]
 	for i, bucket := range buckets {
-		t := &tails[bucket]
-		start := int(values[i].Start)
-		size, at := int(values[i].End)-start, t.fill.used()
-		head := 1 + t.fill.keyPart()
-		if size >= longRow || at+head+size > lastUsed {
+		t, value := &tails[bucket], values[i]
+		size := value.End - value.Start
+		next := t.fill + t.step + fill(size)
+		if size >= longRow || uint32(next) > lastUsed {
 			return i
 		}
-		t.fill += oneRecord + fill(head+size)
-		out := t.chunk.From(at)
-		*out.Byte(0) = byte(size)
-		le.PutUint64(out.Word(1), uint64(keys[i]))
-		mem.Copy(out.Block(head), data.Block(start), size)
+		row := t.chunk.From(t.fill.used()).PutByte(byte(size))
+		t.fill = next
+		le.PutUint64(row.Word(0), uint64(keys[i]))
+		row.From(int(t.keyPart)).Append(data, value)
 	}
 	return len(buckets)
 }
 
 // scatterTexts is [scatterInts] for text keys.
-func scatterTexts(tails []tail, buckets []uint16, keys, values []engines.Span, data mem.Unchecked, lastUsed int) int {
+func scatterTexts(tails []tail, buckets []uint16, keys, values []engines.Span, data mem.Unchecked, lastUsed uint32) int {
 	keys, values = keys[:len(buckets)], values[:len(buckets)]
 	for i, bucket := range buckets {
-		t := &tails[bucket]
-		start := int(keys[i].Start) + t.fill.keyPart()
-		keySize, size, at := int(keys[i].End)-start, values[i].Len(), t.fill.used()
-		if keySize+size >= longRow || at+2+keySize+size > lastUsed {
+		t, suffix, value := &tails[bucket], keys[i], values[i]
+		suffix.Start += t.keyPart
+		keySize, size := fill(suffix.End-suffix.Start), fill(value.End-value.Start)
+		next := t.fill + t.step + keySize + size
+		if keySize+size >= longRow || uint32(next) > lastUsed {
 			return i
 		}
-		t.fill += oneRecord + fill(2+keySize+size)
-		out := t.chunk.From(at)
-		le.PutUint16(out.Word(0), uint16(keySize|size<<8))
-		mem.Copy(out.Block(2), data.Block(start), keySize)
-		mem.Copy(out.Block(2+keySize), data.Block(int(values[i].Start)), size)
+		row := t.chunk.From(t.fill.used()).PutByte(byte(keySize)).PutByte(byte(size))
+		t.fill = next
+		row.Append(data, suffix).Append(data, value)
 	}
 	return len(buckets)
 }
@@ -116,14 +123,7 @@ func scatterTexts(tails []tail, buckets []uint16, keys, values []engines.Span, d
 func (b *bucket) parseInts(keys []int64, values []engines.Span, data []byte, at int) {
 	in, lowest, mask, keySize := mem.Uncheck(data), b.lowest, b.keyMask(), b.keySize
 	keys = keys[:len(values)]
-	i := 0
-	// Values often have one length. While that holds, the processor can go on to the
-	// next row before it has loaded this one's header.
-	for size := int(*in.Byte(at)); i < len(values) && int(*in.Byte(at)) == size && size != longRow; i++ {
-		keys[i] = intKey(le.Uint64(in.Word(at+1)), lowest, mask)
-		at += 1 + keySize + size
-		values[i] = engines.Span{Start: uint32(at - size), End: uint32(at)}
-	}
+	i, at := parseAlike(keys, values, in, at, keySize, lowest, mask)
 	for ; i < len(values); i++ {
 		size := int(*in.Byte(at))
 		if size == longRow {
@@ -135,6 +135,29 @@ func (b *bucket) parseInts(keys []int64, values []engines.Span, data []byte, at 
 		values[i] = engines.Span{Start: uint32(at), End: uint32(at + size)}
 		at += size
 	}
+}
+
+// parseAlike reads rows for as long as their values have the first one's length, as
+// they often do. Then the processor can go on to the next row before it has loaded
+// this one's header. It returns how many rows it read, and where the next starts.
+//
+//go:noinline
+func parseAlike(keys []int64, values []engines.Span, in mem.Unchecked, at, keySize int, lowest int64, mask uint64) (n, end int) {
+	size := *in.Byte(at)
+	if size == longRow {
+		return 0, at
+	}
+	stride := 1 + keySize + int(size)
+	values = values[:len(keys)]
+	for n = range keys {
+		row := in.From(at)
+		if *row.Byte(0) != size {
+			return n, at
+		}
+		at += stride
+		keys[n], values[n] = intKey(le.Uint64(row.Word(1)), lowest, mask), engines.Span{Start: uint32(at) - uint32(size), End: uint32(at)}
+	}
+	return len(keys), at
 }
 
 // parseTexts is [bucket.parseInts] for text keys, of which it finds the suffixes.
@@ -161,11 +184,9 @@ func parseTexts(keys, values []engines.Span, data []byte, at int) {
 func restoreKeys(keys []engines.Span, prefix, data []byte, at int) int {
 	var padded [maxPrefix + mem.Overrun]byte
 	copy(padded[:], prefix)
-	out := mem.Uncheck(data)
+	in, head := mem.Uncheck(data), engines.Span{End: uint32(len(prefix))}
 	for i, suffix := range keys {
-		end := at + len(prefix) + suffix.Len()
-		mem.Copy(out.Block(at), (*[16]byte)(padded[:]), len(prefix))
-		mem.Copy(out.Block(at+len(prefix)), out.Block(int(suffix.Start)), suffix.Len())
+		end := in.From(at).Append(mem.Uncheck(padded[:]), head).Append(in, suffix).Offset(in)
 		keys[i], at = engines.Span{Start: uint32(at), End: uint32(end)}, end
 	}
 	return at

@@ -75,9 +75,10 @@ type Worker struct {
 	set *Set // that it last added to
 	*writer
 	classifier
-	spare [][]byte // chunks
+	spare [zones][]chunk
 
 	batch   engines.Batch
+	emptied []*slab // by the last read
 	sorter  radix.Sorter
 	cursors []int // for each writer, where its next row is in the batch's data
 }

@@ -19,11 +19,7 @@ type writer struct {
 type stream struct {
 	chunks []chunk
 	total  size // of the finished parts
-}
-
-type chunk struct {
-	bytes []byte
-	read  int // how many of them; guarded by the pool's lock
+	zone   int
 }
 
 // A part is a split, or a share of a large one, and what it has added to each of
@@ -42,7 +38,7 @@ const pieceSize = 8
 func (s *Set) newWriter() *writer {
 	w := &writer{tails: make([]tail, len(s.buckets)), streams: make([]stream, len(s.buckets))}
 	for i, b := range s.buckets {
-		w.tails[i].fill = fill((b.keySize+len(b.prefix))<<16 | s.sort.pool.chunkSize) // as if it had a full chunk
+		w.tails[i] = b.newTail(s.sort.order.KeyType, s.sort.pool.chunkSize)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -70,7 +66,7 @@ func (w *Worker) Add(set *Set, split int, b *engines.Batch) error {
 
 func (w *Worker) scatter(split int, b *engines.Batch, buckets []uint16) error {
 	w.prefetch()
-	data, lastUsed := mem.Uncheck(b.Data), w.sort.pool.chunkSize-mem.Overrun
+	data, lastUsed := mem.Uncheck(b.Data), uint32(w.sort.pool.chunkSize-mem.Overrun)
 	end := 0 // the records from i to here may be read with wide moves
 	for i := 0; i < len(buckets); i++ {
 		if end <= i {
@@ -96,16 +92,15 @@ func (w *Worker) scatter(split int, b *engines.Batch, buckets []uint16) error {
 	return w.endPart(split)
 }
 
-// readable returns how many records of b, from the one at from, have no field that
-// ends too near the end of the data for a wide move.
+// readable returns how many of the next few records of b, from the one at from, may
+// be read with wide moves.
 func readable(b *engines.Batch, from int) int {
-	lastEnd := len(b.Data) - mem.Overrun
-	for i, value := range b.Values[from:] {
-		if int(value.End) > lastEnd || b.KeyType == engines.Text && int(b.Texts[from+i].End) > lastEnd {
-			return i
-		}
+	const few = 1024
+	n := mem.Readable(b.Values[from:min(from+few, b.Len())], b.Data)
+	if b.KeyType == engines.Text {
+		n = mem.Readable(b.Texts[from:][:n], b.Data)
 	}
-	return b.Len() - from
+	return n
 }
 
 // prefetch asks for as much of each stream as the last part filled. A processor
@@ -126,7 +121,7 @@ func (w *Worker) prefetch() {
 func (w *Worker) addRow(bucket uint16, b *engines.Batch, i int) error {
 	t := &w.tails[bucket]
 	t.fill += oneRecord
-	keyPart := t.fill.keyPart()
+	keyPart := int(t.keyPart)
 	var buffer [longHeader + 8]byte
 	var head, suffix []byte
 	value := b.Bytes(b.Values[i])
@@ -153,15 +148,16 @@ func (w *Worker) addRow(bucket uint16, b *engines.Batch, i int) error {
 }
 
 func (w *Worker) addChunk(s *stream, t *tail) (err error) {
-	if len(w.spare) == 0 {
-		if w.spare, err = w.sort.pool.take(w.spare); err != nil {
+	spare := &w.spare[s.zone]
+	if len(*spare) == 0 {
+		if *spare, err = w.sort.pool.take(*spare, s.zone); err != nil {
 			return err
 		}
 	}
-	fresh := w.spare[len(w.spare)-1]
-	w.spare, s.chunks = w.spare[:len(w.spare)-1], append(s.chunks, chunk{bytes: fresh})
-	t.chunk, t.fill = mem.Uncheck(fresh), t.fill-fill(len(fresh))
-	w.taken += len(fresh)
+	fresh := (*spare)[len(*spare)-1]
+	*spare, s.chunks = (*spare)[:len(*spare)-1], append(s.chunks, fresh)
+	t.chunk, t.fill = mem.Uncheck(fresh.bytes), t.fill-fill(len(fresh.bytes))
+	w.taken += len(fresh.bytes)
 	return nil
 }
 
@@ -179,8 +175,22 @@ func (w *Worker) endPart(split int) error {
 			t.fill %= oneRecord
 		}
 	}
-	w.parts, w.taken = append(w.parts, part{split, w.writer, added}), 0
+	if w.parts, w.taken = append(w.parts, part{split, w.writer, added}), 0; len(w.parts) == 1 {
+		w.assignZones()
+	}
 	return nil
+}
+
+// assignZones divides the streams into zones that have grown alike so far.
+func (w *writer) assignZones() {
+	total, before := 1, 0
+	for _, s := range w.streams {
+		total += s.total.bytes
+	}
+	for i := range w.streams {
+		s := &w.streams[i]
+		s.zone, before = zones*before/total, before+s.total.bytes
+	}
 }
 
 // read appends n bytes of s to dst, from the given offset.

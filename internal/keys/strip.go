@@ -129,7 +129,7 @@ func (s *Strip) join(columns [][]engines.Span, separator string) []engines.Span 
 		start := at
 		for _, column := range columns {
 			field := column[i]
-			mem.Copy(bytes.Block(at), bytes.Block(int(field.Start)), field.Len())
+			bytes.From(at).Append(bytes, field)
 			at += field.Len()
 			if len(separator) == 1 {
 				*bytes.Byte(at) = separator[0]

@@ -6,6 +6,6 @@ import "time"
 
 func release([]byte) {}
 
-func populate([]byte) {}
+func adviseHuge([]byte, bool) {}
 
-func populateHuge([]byte) time.Duration { return 0 }
+func populate([]byte) time.Duration { return 0 }

@@ -5,27 +5,32 @@ import "time"
 // HugePage is the size of a huge page.
 const HugePage = 2 << 20
 
-// A huge page is usually mapped in a tenth of this time, and the same memory in
-// small pages in half of it.
-const slowHugePage = time.Millisecond
+const (
+	// smallPages is about what a huge page's memory costs in small ones: to map
+	// them, to miss them in the TLB, and to free them.
+	smallPages = time.Millisecond
 
-// A Backoff decides whether to ask for huge pages. One is slow if the kernel must
-// first compact memory, or a virtual machine must get it back from its host. Then
-// the next requests take small pages, twice as many each time that it happens again.
-type Backoff struct{ pause, left int }
+	// Savings from long ago say little of the next page.
+	mostSaved = 16 * smallPages
+
+	// After a loss, trying again may take a fifth of the time of the small pages.
+	retryShare = 5
+)
+
+// A Backoff decides whether to ask for huge pages. One usually costs a tenth of the
+// same memory in small pages. But it costs several times as much if the kernel must
+// first compact memory, or a virtual machine must get it back from its host. So they
+// are asked for only while they have saved time on balance.
+type Backoff struct{ saved time.Duration }
 
 // Due reports whether this request should be for a huge page.
 func (b *Backoff) Due() bool {
-	b.left--
-	return b.left < 0
+	if b.saved < 0 {
+		b.saved += smallPages / retryShare
+		return false
+	}
+	return true
 }
 
 // Took records the cost of a huge page.
-func (b *Backoff) Took(cost time.Duration) {
-	if cost > slowHugePage {
-		b.pause = 2*b.pause + 1
-		b.left = b.pause
-	} else {
-		b.pause /= 2
-	}
-}
+func (b *Backoff) Took(cost time.Duration) { b.saved = min(b.saved+smallPages-cost, mostSaved) }

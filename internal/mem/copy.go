@@ -1,8 +1,12 @@
 package mem
 
-import "unsafe"
+import (
+	"unsafe"
 
-// Overrun is how far [Copy] may read and write past the bytes it is asked for.
+	"github.com/onesort/onesort/engines"
+)
+
+// Overrun is how far [Unchecked.Append] may read and write past the bytes it is asked for.
 const Overrun = 64
 
 // Unchecked is a byte slice without bounds checks. It is for the few loops that
@@ -15,6 +19,9 @@ func Uncheck(b []byte) Unchecked { return Unchecked{unsafe.Pointer(unsafe.SliceD
 // From returns the bytes from byte i on.
 func (u Unchecked) From(i int) Unchecked { return Unchecked{unsafe.Add(u.start, i)} }
 
+// Offset returns how far u is past start.
+func (u Unchecked) Offset(start Unchecked) int { return int(uintptr(u.start) - uintptr(start.start)) }
+
 // Byte returns the place of byte i.
 func (u Unchecked) Byte(i int) *byte { return (*byte)(unsafe.Add(u.start, i)) }
 
@@ -24,23 +31,37 @@ func (u Unchecked) Word(i int) []byte { return (*[8]byte)(unsafe.Add(u.start, i)
 // Bytes returns n bytes from byte i.
 func (u Unchecked) Bytes(i, n int) []byte { return unsafe.Slice(u.Byte(i), n) }
 
-// Block returns the place of the sixteen bytes from byte i.
-func (u Unchecked) Block(i int) *[16]byte { return (*[16]byte)(unsafe.Add(u.start, i)) }
+// Put writes the first n bytes of a block, and returns the place after them. It
+// scribbles on the rest of sixteen.
+func (u Unchecked) Put(block *[16]byte, n int) Unchecked {
+	*(*[16]byte)(u.start) = *block
+	return Unchecked{unsafe.Add(u.start, n)}
+}
 
-// Copy moves n bytes. Both places must have Overrun bytes more than that.
+// PutByte writes c, and returns the place after it.
+func (u Unchecked) PutByte(c byte) Unchecked {
+	*(*byte)(u.start) = c
+	return Unchecked{unsafe.Add(u.start, 1)}
+}
+
+// Append writes a field of data, and returns the place after it. Both places must
+// have Overrun bytes more than the field.
 //
 // Fields are short and their lengths unpredictable, so a few fixed-size moves,
 // inlined, are several times faster than the built-in copy.
-func Copy(dst, src *[16]byte, n int) {
-	*dst = *src
-	for i := 16; i < n; i += 64 {
-		d, s := (*[4][16]byte)(unsafe.Add(unsafe.Pointer(dst), i)), (*[4][16]byte)(unsafe.Add(unsafe.Pointer(src), i))
-		d[0] = s[0]
-		d[1] = s[1]
-		d[2] = s[2]
-		d[3] = s[3]
+func (u Unchecked) Append(data Unchecked, field engines.Span) Unchecked {
+	src, n := unsafe.Add(data.start, field.Start), field.End-field.Start
+	*(*[16]byte)(u.start) = *(*[16]byte)(src)
+	if n > 16 {
+		for i := uint32(16); i < n; i += Overrun {
+			*(*wide)(unsafe.Add(u.start, i)) = *(*wide)(unsafe.Add(src, i))
+		}
 	}
+	return Unchecked{unsafe.Add(u.start, n)}
 }
+
+// wide is a struct because the compiler copies an array with a call, in case it overlaps.
+type wide struct{ bytes [Overrun]byte }
 
 // FirstBytes returns the mask for the first n bytes of a big-endian word, or for
 // all eight. With a table of masks, the compiler would turn the min that usually

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"testing"
 
+	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/mem/guard"
 )
 
-func TestCopyStaysWithinOverrun(t *testing.T) {
+func TestAppendStaysWithinOverrun(t *testing.T) {
 	for _, place := range []func(testing.TB, []byte) []byte{guard.After[byte], guard.Before[byte]} {
 		for n := range 3*Overrun + 2 {
 			text := make([]byte, n+Overrun)
@@ -15,8 +16,8 @@ func TestCopyStaysWithinOverrun(t *testing.T) {
 				text[i] = byte(i + 1)
 			}
 			src, dst := place(t, text), place(t, make([]byte, len(text)))
-			Copy(Uncheck(dst).Block(0), Uncheck(src).Block(0), n)
-			if !bytes.Equal(dst[:n], text[:n]) {
+			end := Uncheck(dst).Append(Uncheck(src), engines.Span{End: uint32(n)})
+			if end.Offset(Uncheck(dst)) != n || !bytes.Equal(dst[:n], text[:n]) {
 				t.Fatalf("copied %d bytes as %v", n, dst[:n])
 			}
 		}

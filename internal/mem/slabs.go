@@ -4,49 +4,62 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"time"
 )
 
+// maxArena is the most address space that is taken from the Go heap at a time.
+// It costs nothing until it is used.
+const maxArena = 64 << 20
+
 // Slabs are the large allocations that a sort cuts its buffers from. Fresh memory
-// is a large part of a sort's cost, so a slab is mapped in one call, and in huge
-// pages once the sort is large: that is several times cheaper than a fault for
-// each page. Slabs are safe for concurrent use.
+// is a large part of a sort's cost, so a slab is mapped in one call, and is one huge
+// page once the sort is large: that is several times cheaper than a fault for each
+// page. Slabs are safe for concurrent use.
 type Slabs struct {
-	Cap int64 // the sort's, or 0; a slab is at most a 32nd of it
+	Cap int64 // the sort's, or 0; an arena is at most a 32nd of it
 
 	mu      sync.Mutex
+	huge    []byte // what is left of the last arena
+	arenas  [][]byte
 	all     [][]byte
 	total   int
 	backoff Backoff
 }
 
 // New returns a slab that the caller is about to fill, of one or more units. Slabs
-// grow with the sort, so that a small one maps little that it does not use.
+// grow with the sort, so that a small one maps little that it does not use. The
+// slab's capacity is its own too, and may be given to [Release].
 func (s *Slabs) New(unit int) []byte {
 	s.mu.Lock()
-	size := min(s.total/2, HugePage+unit)
-	if s.Cap > 0 {
-		size = int(min(int64(size), s.Cap/32))
-	}
-	size = max(size/unit, 1) * unit
-	s.total += size
-	huge := size >= HugePage && s.backoff.Due()
+	slab, huge := s.cut(unit)
+	s.all, s.total = append(s.all, slab), s.total+len(slab)
 	s.mu.Unlock()
 
-	slab := make([]byte, size)
-	var cost time.Duration
-	if pages := Aligned(slab, os.Getpagesize()); huge {
-		cost = populateHuge(pages)
-	} else {
-		populate(pages)
-	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.all = append(s.all, slab); huge {
+	cost := populate(Aligned(slab, os.Getpagesize()))
+	if huge {
+		s.mu.Lock()
 		s.backoff.Took(cost)
+		s.mu.Unlock()
 	}
-	return slab
+	return slab[:len(slab)/unit*unit]
+}
+
+func (s *Slabs) cut(unit int) (slab []byte, huge bool) {
+	size, next := min(s.total/2, HugePage), min(2*s.total, maxArena)
+	if s.Cap > 0 {
+		size, next = int(min(int64(size), s.Cap/32)), int(min(int64(next), s.Cap/32))
+	}
+	if size < HugePage || next < 2*HugePage || !s.backoff.Due() {
+		return make([]byte, max(size/unit, 1)*unit), false
+	}
+	// The advice is given for many pages at once, since it has to wait for every
+	// thread that is mapping memory.
+	if len(s.huge) == 0 {
+		s.huge = Aligned(make([]byte, next), HugePage)
+		s.arenas = append(s.arenas, s.huge)
+		adviseHuge(s.huge, true)
+	}
+	slab, s.huge = s.huge[:HugePage:HugePage], s.huge[HugePage:]
+	return slab, true
 }
 
 // Release gives the memory of a large sort back to the system at once, on so many
@@ -54,6 +67,10 @@ func (s *Slabs) New(unit int) []byte {
 func (s *Slabs) Release(workers int) {
 	if s.total < 2*HugePage {
 		return // the collector can have that
+	}
+	Release(s.huge)
+	for _, arena := range s.arenas {
+		adviseHuge(arena, false) // or the Go heap's later use of it would take whole huge pages
 	}
 	var releasing sync.WaitGroup
 	for share := range slices.Chunk(s.all, len(s.all)/workers+1) {

@@ -4,7 +4,7 @@ import "testing"
 
 func TestSlabsGrowWithinTheirShareOfTheCap(t *testing.T) {
 	const unit = 8256
-	for memory, largest := range map[int64]int{0: HugePage + unit, 8 << 20: 256 << 10, 1000: unit} {
+	for memory, largest := range map[int64]int{0: HugePage, 8 << 20: 256 << 10, 1000: unit} {
 		s := Slabs{Cap: memory}
 		if first := s.New(unit); len(first) != unit {
 			t.Errorf("cap %d: the first slab has %d bytes", memory, len(first))

@@ -12,7 +12,10 @@ func Table[T any](n int) []T {
 	table := make([]T, n)
 	size := n * int(unsafe.Sizeof(table[0]))
 	if size >= 4*HugePage {
-		populateHuge(Aligned(unsafe.Slice((*byte)(unsafe.Pointer(&table[0])), size), os.Getpagesize()))
+		pages := Aligned(unsafe.Slice((*byte)(unsafe.Pointer(&table[0])), size), os.Getpagesize())
+		adviseHuge(pages, true)
+		populate(pages)
+		adviseHuge(pages, false) // or the kernel would later fill up pages that were released
 	}
 	return table
 }

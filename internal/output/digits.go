@@ -21,6 +21,8 @@ type band struct {
 	prefix     [16]byte
 	prefixSize int
 	digits     int // after the prefix
+
+	texts [128]uint64 // those digits, of some keys
 }
 
 var powersOfTen = [...]uint64{0, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
@@ -46,6 +48,19 @@ func (b *band) moveTo(n int64) {
 		b.extendPrefix(leadingDigits(high / 1e8))
 		b.extendPrefix(eightDigits(high%1e8), 8)
 	}
+}
+
+// digitsOf fills b.texts for the first keys that are in b, and returns how many.
+func (b *band) digitsOf(keys []int64) int {
+	keys = keys[:min(len(keys), len(b.texts))]
+	for i := b.digitsInVectors(keys); i < len(keys); i++ {
+		m := magnitude(keys[i], b.sign)
+		if m-b.least >= b.width {
+			return i
+		}
+		b.texts[i] = eightDigits(m-b.base) >> (-8 * b.digits & 63)
+	}
+	return len(keys)
 }
 
 func (b *band) extendPrefix(text uint64, size int) {

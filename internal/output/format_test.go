@@ -28,6 +28,9 @@ func TestFillWritesWhatPrintfDoes(t *testing.T) {
 	for range 20_000 {
 		keys = append(keys, int64(random.Uint64())>>random.IntN(64))
 	}
+	for n := range int64(10_000) { // every group of four digits, in both places
+		keys = append(keys, n*1e4+n, -1e17-n*1e4-9999)
+	}
 	slices.Sort(keys)
 	falling := slices.Clone(keys)
 	slices.Reverse(falling)
@@ -40,7 +43,7 @@ func TestFillWritesWhatPrintfDoes(t *testing.T) {
 		fmt.Fprintf(&want, "%d\t%s\n", key, value)
 	}
 	b.Store(make([]byte, mem.Overrun))
-	got, n := Format{[]byte("\t")}.fill(make([]byte, 0, want.Len()+rowSlack), &b)
+	got, n := Format{[]byte("\t")}.fill(make([]byte, 0, want.Len()+maxIntSize+rowSlack), &b)
 	if n != b.Len() || string(got) != want.String() {
 		t.Errorf("%d of %d rows (-want +got):\n%.900s", n, b.Len(), cmp.Diff(want.String(), string(got)))
 	}

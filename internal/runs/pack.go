@@ -107,14 +107,10 @@ func packColumn(dst []byte, l columnLayout, data []byte, spans []engines.Span) {
 // data for wide moves, and returns where and after how many it stopped. The
 // layout has made sure of the room in dst.
 func copyFields(dst []byte, at int, data []byte, spans []engines.Span) (end, n int) {
-	out, in, lastEnd := mem.Uncheck(dst), mem.Uncheck(data), len(data)-mem.Overrun
-	for i, span := range spans {
-		start, size := int(span.Start), span.Len()
-		if start+size > lastEnd {
-			return at, i
-		}
-		mem.Copy(out.Block(at), in.Block(start), size)
-		at += size
+	start, in, spans := mem.Uncheck(dst), mem.Uncheck(data), spans[:mem.Readable(spans, data)]
+	out := start.From(at)
+	for _, span := range spans {
+		out = out.Append(in, span)
 	}
-	return at, len(spans)
+	return out.Offset(start), len(spans)
 }

@@ -25,7 +25,7 @@ func GrowPipe(stream any) {
 // hugePages returns whole huge pages where it can. A device reads them as a
 // few long segments, not hundreds of short ones, which halves a write's time.
 func hugePages(size int) []byte {
-	memory := mem.Aligned(make([]byte, size+2*mem.HugePage), mem.HugePage)[:size]
+	memory := mem.Aligned(make([]byte, size+mem.HugePage), mem.HugePage)
 	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE)
 	return memory
 }

@@ -35,11 +35,8 @@ func (f *tmpfsFile) Write(p []byte) (written int, err error) {
 		written, f.size = written+n, f.size+int64(n)
 		if n == step && f.huge && f.size > smallFile && f.backoff.Due() {
 			began := time.Now()
-			if f.collapse(f.size-1) == nil {
-				f.backoff.Took(time.Since(began))
-			} else {
-				f.backoff.Took(time.Hour) // an old kernel, or no huge page to be had
-			}
+			f.huge = f.collapse(f.size-1) == nil // or the kernel is old, or has no huge page
+			f.backoff.Took(time.Since(began))
 		}
 	}
 	return written, err

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package buckets
+
+var lookUp, search = lookUpPortably, searchPortably

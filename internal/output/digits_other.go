@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package output
+
+func (*band) digitsInVectors([]int64) int { return 0 }
