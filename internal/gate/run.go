@@ -37,6 +37,9 @@ const (
 	shortestRound, longestRound = 30 * time.Millisecond, 250 * time.Millisecond
 	plannedLayouts              = 20
 
+	// After each layout, suspects may take this fraction of its time for themselves.
+	suspectShare = 2
+
 	// Once a regression has settled the verdict, the other benchmarks get half
 	// as long again as the run has taken, but at least this.
 	leastAfterRegression = 15 * time.Second
@@ -78,7 +81,8 @@ type run struct {
 	series  map[Benchmark]*pairedSeries
 	waiting []*pairedSeries // not yet begun, most suspect first
 
-	pace              float64 // real time over the series' costs, in the last layout
+	pace              float64       // real time over the series' costs, in the last layout
+	linking           time.Duration // for the last layout
 	warned, regressed bool
 }
 
@@ -132,15 +136,50 @@ func (r *run) sample(ctx context.Context, open []*pairedSeries) error {
 		if r.Progress != nil {
 			r.Progress(layout, len(open)+len(r.waiting))
 		}
+		began := time.Now()
 		if err := r.sampleLayout(ctx, open, layout); err != nil {
 			return err
 		}
-		open = slices.DeleteFunc(open, func(s *pairedSeries) bool { return r.look(s) })
+		took := time.Since(began)
+		r.pace = float64(took) / float64(totalCost(open))
+		open = slices.DeleteFunc(open, r.look)
+		if err := r.sampleSuspects(ctx, open, took/suspectShare); err != nil {
+			return err
+		}
+		open = slices.DeleteFunc(open, func(s *pairedSeries) bool { return s.closed })
 		if layout == looks[2] && r.timeNeeded(open) > time.Until(r.deadline) {
 			r.warnOfShortfall()
 		}
 	}
 	return nil
+}
+
+// sampleSuspects gives further layouts to the few benchmarks that look slowest. In
+// a large module they might not otherwise get enough for a proof within the budget.
+func (r *run) sampleSuspects(ctx context.Context, open []*pairedSeries, allowed time.Duration) error {
+	const few, plainly = 4, 2 // benchmarks, and thresholds
+	for end := time.Now().Add(allowed); !r.regressed && time.Until(end) > (1+layoutReuse)*r.linking; {
+		suspects := slices.DeleteFunc(slices.Clone(open), func(s *pairedSeries) bool { return s.closed || !(s.suspicion() > plainly) })
+		if len(suspects) == 0 || len(open) <= few {
+			break
+		}
+		slices.SortFunc(suspects, func(a, b *pairedSeries) int { return cmp.Compare(b.suspicion(), a.suspicion()) })
+		suspects = suspects[:min(len(suspects), few)]
+		if err := r.sampleLayout(ctx, suspects, 1); err != nil {
+			return err
+		}
+		for _, s := range suspects {
+			r.look(s)
+		}
+	}
+	return nil
+}
+
+func totalCost(series []*pairedSeries) (cost time.Duration) {
+	for _, s := range series {
+		cost += s.cost
+	}
+	return cost
 }
 
 // sampleLayout links a layout, and adds one value to each open benchmark.
@@ -149,16 +188,17 @@ func (r *run) sampleLayout(ctx context.Context, open []*pairedSeries, layout int
 	if !began.Before(r.deadline) {
 		return context.DeadlineExceeded
 	}
-	benchmarks, cost := make([]Benchmark, len(open)), time.Duration(0)
+	benchmarks := make([]Benchmark, len(open))
 	for i, s := range open {
-		benchmarks[i], cost = s.Benchmark, cost+s.cost
+		benchmarks[i] = s.Benchmark
 	}
 	if err := r.sampler.NextLayout(ctx, benchmarks); err != nil {
 		return err
 	}
+	r.linking = time.Since(began)
 
 	left := time.Until(r.deadline)
-	length := min(layoutReuse*time.Since(began), left/plannedLayouts)
+	length := min(layoutReuse*r.linking, left/time.Duration(max(plannedLayouts-layout, 4)))
 	if layout > 2*plannedLayouts { // a long budget must not run out of layouts
 		length = max(length, left/time.Duration(maxLayouts+1-layout))
 	}
@@ -177,9 +217,6 @@ func (r *run) sampleLayout(ctx context.Context, open []*pairedSeries, layout int
 	for _, s := range open {
 		s.endLayout()
 	}
-	if ctx.Err() == nil {
-		r.pace = float64(time.Since(began)) / float64(cost)
-	}
 	return ctx.Err()
 }
 
@@ -194,7 +231,7 @@ func (r *run) look(s *pairedSeries) (closed bool) {
 			r.deadline, r.regressed = end, true
 		}
 	}
-	s.closed = report.count(Regression) > 0 || report.count(Undecided) == 0
+	s.closed = report.count(Regression) > 0 || report.count(Undecided) == 0 || s.layouts() == maxLayouts
 	return s.closed
 }
 

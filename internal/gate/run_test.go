@@ -126,6 +126,18 @@ func TestOnlyUndecidedBenchmarksAreSampledFurther(t *testing.T) {
 	}
 }
 
+func TestASuspectInALargeModuleIsProvenWithinTheBudget(t *testing.T) {
+	m := &machine{noise: map[string]float64{}, slowdowns: map[string]float64{"B50": 0.3}, link: roundTime, budget: 60 * time.Second}
+	for i := range 100 {
+		m.names = append(m.names, fmt.Sprint("B", i))
+		m.noise[m.names[i]] = 0.08
+	}
+	// The budget gives all benchmarks five layouts, which prove nothing at this noise.
+	if verdicts := m.count(t, 20, defaults); verdicts[Regression] != 20 {
+		t.Errorf("got %v", verdicts)
+	}
+}
+
 func TestPairingCancelsDrift(t *testing.T) {
 	// The machine slows by half during the first look.
 	m := &machine{drift: 0.007}
@@ -142,7 +154,7 @@ func TestLayoutLuckAndRepeatedLooksRaiseFewFalseAlarms(t *testing.T) {
 	} {
 		// With no threshold little can pass, so runs go on through the looks.
 		m.noise = map[string]float64{"A": 0.01, "B": 0.1}
-		if verdicts := m.count(t, 1000, Policy{}); verdicts[Regression] > 10 {
+		if verdicts := m.count(t, 2000, Policy{}); verdicts[Regression] > 20 {
 			t.Errorf("%s: %v", name, verdicts)
 		}
 	}

@@ -28,7 +28,7 @@ type Sampler interface {
 	// good, such as the order of functions in the binary.
 	NextLayout(ctx context.Context, open []Benchmark) error
 
-	// Round measures each open benchmark in fresh processes, for about the
+	// Round measures each open benchmark in fresh processes, for up to the
 	// given time. It leaves out those that ctx cuts short.
 	Round(ctx context.Context, open []Benchmark, each time.Duration) []Round
 }
@@ -79,6 +79,22 @@ type pairedSeries struct {
 
 func (s *pairedSeries) layouts() int { return len(s.measures[0].weights) }
 
+// suspicion returns the rise in time that three quarters of the layouts so far have
+// reached, in thresholds. It only decides what is measured first.
+func (s *pairedSeries) suspicion() float64 {
+	for _, m := range s.measures {
+		if m.unit == timeUnit && len(m.before) > 0 {
+			rises := make([]float64, len(m.before))
+			for i, was := range m.before {
+				rises[i] = m.after[i]/was - 1
+			}
+			slices.Sort(rises)
+			return rises[len(rises)/4] / float64(m.threshold)
+		}
+	}
+	return 0
+}
+
 func (s *pairedSeries) addRound(round Round) {
 	for _, m := range s.measures {
 		if m.method != round.Method && round.Err == nil {
@@ -107,8 +123,11 @@ func (s *pairedSeries) endLayout() {
 	}
 	var weight float64
 	for _, pair := range s.pairs {
-		weight += pair.Weight / float64(len(s.pairs))
+		weight += pair.Weight
 	}
+	// More pairs make a layout's value surer, until its own luck is most of the noise.
+	const ample = 10
+	weight /= weight + ample
 	for _, m := range s.measures {
 		m.before = append(m.before, summarize(s.pairs, Old, m.unit))
 		m.after = append(m.after, summarize(s.pairs, New, m.unit))

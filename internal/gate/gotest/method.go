@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -48,7 +49,7 @@ const (
 
 	// Samples are short, because many that are close together in time say more
 	// than a few long ones. Costly set-up makes them longer.
-	shortestSample, longestSample = 10 * time.Millisecond, 100 * time.Millisecond
+	usualSample, longestSample = 10 * time.Millisecond, 100 * time.Millisecond
 
 	mostIterations = 1_000_000_000
 )
@@ -68,15 +69,13 @@ type plan struct {
 	probes         [2]reading    // by side
 }
 
-// rescale returns the iterations that fill some samples, given one run.
-func (p *plan) rescale(r reading, samples float64) int {
+// rescale returns the iterations that fill a sample, given one run. It is longer
+// than wanted if set-up is costly, and -benchtime overrides both.
+func (p *plan) rescale(r reading, wanted time.Duration) int {
 	if p.fixed {
 		return r.iterations
 	}
-	length := samples * float64(p.length)
-	if length == 0 {
-		length = samples * float64(min(max(p.setUp, shortestSample), longestSample))
-	}
+	length := float64(cmp.Or(p.length, min(max(p.setUp, wanted), longestSample)))
 	timed := min(r.timed, r.own)
 	if r.own == 0 { // then the timer has run on while the benchmark was queued
 		timed = r.unqueued(r.timed)
@@ -85,6 +84,17 @@ func (p *plan) rescale(r reading, samples float64) int {
 	limit := 4*length + 2*float64(p.setUp)
 	factor := min(length/float64(max(timed, 1)), limit/float64(max(r.unqueued(r.elapsed), 1)), 100)
 	return int(min(max(float64(r.iterations)*factor+0.5, 1), mostIterations))
+}
+
+// fitting returns the iterations that fill a sample of the slower side, by p's method.
+func (p *plan) fitting(pair [2]reading) int {
+	length := usualSample
+	if p.method.schedule == together {
+		length *= 2 // so that it spans several time slices
+	} else if !p.method.oneCPU && !slices.ContainsFunc(p.probes[:], makesGarbage) {
+		length /= 3 // wall time is noisy however long a sample is, so it needs many
+	}
+	return min(p.rescale(pair[gate.Old], length), p.rescale(pair[gate.New], length))
 }
 
 // unqueued estimates what a part of the run would have taken on an idle machine.
@@ -103,7 +113,7 @@ func (p *plan) probe(ses *session, n int) error {
 			return err
 		}
 		p.probes[ses.side] = r
-		if n = p.rescale(r, 1); n < 3*r.iterations && (!isConcurrent(r) || r.elsewhere > r.own/2) {
+		if n = p.rescale(r, usualSample); n < 3*r.iterations && (!isConcurrent(r) || r.elsewhere > r.own/2) {
 			break
 		}
 	}
@@ -111,6 +121,13 @@ func (p *plan) probe(ses *session, n int) error {
 }
 
 func isConcurrent(r reading) bool { return float64(r.elsewhere) > concurrentShare*float64(r.own) }
+
+// makesGarbage reports whether a usual sample fills Go's smallest heap twice over.
+// Then collecting is a large part of the cost, which a shorter sample would miss.
+func makesGarbage(r reading) bool {
+	const smallestHeap = 4 << 20
+	return r.sample["B/op"]*usualSample.Seconds() > 2*smallestHeap*r.unqueued(r.timed).Seconds()/float64(r.iterations)
+}
 
 func sleeps(r reading) bool { return float64(r.asleep) > sleepShare*float64(r.own) }
 
@@ -124,6 +141,9 @@ func (s *Sampler) chooseMethod(ctx context.Context, p *plan) {
 		p.method = method{inTurns, true} // a metric may come from a clock of its own
 	default:
 		p.method = method{together, true}
+	}
+	if p.probes[gate.Old].sample != nil && p.probes[gate.New].sample != nil {
+		p.iterations = min(p.iterations, p.fitting(p.probes))
 	}
 }
 

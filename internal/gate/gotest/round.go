@@ -95,15 +95,15 @@ func mostlySleep(pairs [][2]reading) bool {
 	return 2*len(awake) < len(pairs)
 }
 
-// weight discounts a pair by how long it waited for processors. On two cores, a
-// pair that always had a thread waiting varied three times as much as one that
-// had none, so it counts a ninth.
+// weight is the inverse of a pair's variance, going by how long it waited for
+// processors. On two cores, a pair that always had a thread waiting varied four
+// times as much as one that had none.
 func (p *plan) weight(pair [2]reading) float64 {
 	if p.method.schedule == together {
 		return 1
 	}
 	queued := float64(pair[0].queued+pair[1].queued) / float64(pair[0].elapsed+pair[1].elapsed+1)
-	return 1 / (1 + 8*min(max(queued, 0), 1))
+	return 1 / (1 + 16*queued*queued)
 }
 
 // open starts one side of p, and waits until it is at the benchmark.
@@ -156,8 +156,9 @@ func (s *Sampler) takeSideBySide(ctx context.Context, p *plan, cpu int, length t
 			return nil, err
 		}
 	}
-	// Spend at least as long on samples as on getting ready for them.
-	for end := began.Add(max(length, 2*time.Since(began))); len(pairs) == 0 || (time.Now().Before(end) && len(pairs) < mostPairs); {
+	// A process has luck of its own, such as which objects share a cache line. So it
+	// is used only until getting it ready has become the smaller part of its cost.
+	for end := time.Now().Add(min(length, 2*time.Since(began))); len(pairs) == 0 || (time.Now().Before(end) && len(pairs) < mostPairs); {
 		pair, err := p.takePair(sessions, p.request(p.vary()))
 		if err != nil {
 			return nil, err
@@ -245,10 +246,5 @@ func (p *plan) vary() int {
 // adapt moves the iterations towards those that fill a sample of the slower
 // side, since the survey may have run at a busy moment.
 func (p *plan) adapt(pair [2]reading) {
-	samples := 1.0
-	if p.method.schedule == together {
-		samples = 2 // so that it spans several time slices
-	}
-	fitting := min(p.rescale(pair[gate.Old], samples), p.rescale(pair[gate.New], samples))
-	p.iterations = (p.iterations + min(fitting, 4*p.iterations) + 1) / 2
+	p.iterations = (p.iterations + min(p.fitting(pair), 4*p.iterations) + 1) / 2
 }

@@ -125,7 +125,7 @@ func (s *Sampler) surveyBenchmark(ses *session, p *pair, b gate.Benchmark, start
 	plan := s.plans[b]
 	plan.startUp, plan.setUp = max(plan.startUp, startUp), max(plan.setUp, r.unqueued(r.elapsed-r.timed))
 	for settled := false; !settled && err == nil; {
-		next := plan.rescale(r, 1)
+		next := plan.rescale(r, usualSample)
 		settled = next < 10*n
 		if n = next; !settled {
 			r, err = ses.run(request{mode: "all-cpus", iterations: n})

@@ -28,9 +28,10 @@ func (s *Sampler) editOf(p *pair) (e edit) {
 	used := s.namesOf(p, func(t *target) []string { return t.sources })
 	embedded := s.namesOf(p, func(t *target) []string { return t.embeds })
 	inTests, inAll := map[string]bool{}, map[string]bool{}
-	changed := slices.Clone(s.changed)
+	changed, listsFolders := slices.Clone(s.changed), false
 	for name := range used {
 		f := s.source(name)
+		listsFolders = listsFolders || f.takesB && f.listsFolders
 		for _, text := range f.strings {
 			inAll[text] = true
 			inTests[path.Base(text)] = inTests[path.Base(text)] || isTest(name)
@@ -45,7 +46,7 @@ func (s *Sampler) editOf(p *pair) (e edit) {
 		compiled := isGo && used[name]
 		var kind *[]string
 		switch {
-		case isGo && readsGoFile(inAll, name, s.source(name)) && (!compiled || !s.source(name).recoded):
+		case isGo && (listsFolders || readsGoFile(inAll, name, s.source(name))) && (!compiled || !s.source(name).recoded):
 			kind = &e.otherData
 		case compiled && !s.source(name).recoded:
 			continue
@@ -116,11 +117,14 @@ func (s *Sampler) namesOf(p *pair, paths func(*target) []string) map[string]bool
 
 // A source is what the two versions of one Go file say.
 type source struct {
-	edited  bool // their bytes differ
-	recoded bool // they differ in more than spacing and plain comments
-	takesB  bool
-	strings []string // import paths included
+	edited       bool // their bytes differ
+	recoded      bool // they differ in more than spacing and plain comments
+	takesB       bool
+	listsFolders bool     // and so may read files that it does not name
+	strings      []string // import paths included
 }
+
+var folderListers = []string{"ReadDir", "Readdir", "Readdirnames", "Walk", "WalkDir", "Glob", "DirFS"}
 
 func (s *Sampler) source(name string) *source {
 	if s.sources[name] != nil {
@@ -137,6 +141,7 @@ func (s *Sampler) source(name string) *source {
 		texts[side], _ = os.ReadFile(t.path(name)) // a file that one side lacks is empty there
 		for kind, text := range tokens(texts[side]) {
 			code[side] = append(code[side], text)
+			f.listsFolders = f.listsFolders || slices.Contains(folderListers, text)
 			if kind == token.STRING && !strings.Contains("/"+name, "/vendor/") {
 				f.strings = append(f.strings, unquote(text))
 			}

@@ -36,6 +36,7 @@ func TestOnlyWhatCannotMatterIsUnchanged(t *testing.T) {
 		{"a comment in an embedded Go file", []string{"e.go", embeds("other")}, commented, false},
 		{"a comment in a Go file that is named", []string{"s.go", says("other/other.go")}, commented, false},
 		{"a comment in a Go file that is matched", []string{"s.go", says("*/*.go")}, commented, false},
+		{"a comment in a folder that a benchmark lists", []string{"b_test.go", "package p\n\nfunc read(b *testing.B) { os.ReadDir(dir) }\n"}, commented, false},
 		{"a package that a test might compile", []string{"s.go", says("go")}, []string{"other/other.go", "package other\n\nvar X int\n"}, false},
 		{"a comment in testdata", []string{"testdata/a.go", "package a\n"}, []string{"testdata/a.go", "package a // !\n"}, false},
 		{"a data file far away", []string{"../data/words", "a"}, []string{"../data/words", "b"}, false},
