@@ -209,7 +209,7 @@ func (r *run) sampleLayout(ctx context.Context, open []*pairedSeries, layout int
 				r.series[round.Benchmark].addRound(round)
 			}
 		}
-		benchmarks = slices.DeleteFunc(benchmarks, func(b Benchmark) bool { return r.series[b].closed })
+		benchmarks = slices.DeleteFunc(benchmarks, func(b Benchmark) bool { return r.series[b].closed || r.series[b].knowsLayout() })
 		if ctx.Err() != nil || len(benchmarks) == 0 || !time.Now().Before(end) {
 			break
 		}

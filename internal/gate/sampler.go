@@ -79,20 +79,41 @@ type pairedSeries struct {
 
 func (s *pairedSeries) layouts() int { return len(s.measures[0].weights) }
 
+// time returns the measure of time, or nil if that is not judged.
+func (s *pairedSeries) time() *measure {
+	if i := slices.IndexFunc(s.measures, func(m *measure) bool { return m.unit == timeUnit }); i >= 0 {
+		return s.measures[i]
+	}
+	return nil
+}
+
 // suspicion returns the rise in time that three quarters of the layouts so far have
 // reached, in thresholds. It only decides what is measured first.
 func (s *pairedSeries) suspicion() float64 {
-	for _, m := range s.measures {
-		if m.unit == timeUnit && len(m.before) > 0 {
-			rises := make([]float64, len(m.before))
-			for i, was := range m.before {
-				rises[i] = m.after[i]/was - 1
-			}
-			slices.Sort(rises)
-			return rises[len(rises)/4] / float64(m.threshold)
-		}
+	m := s.time()
+	if m == nil || len(m.before) == 0 {
+		return 0
 	}
-	return 0
+	rises := make([]float64, len(m.before))
+	for i, was := range m.before {
+		rises[i] = m.after[i]/was - 1
+	}
+	slices.Sort(rises)
+	return rises[len(rises)/4] / float64(m.threshold)
+}
+
+// knowsLayout reports whether the pairs so far give the time in this layout closely
+// enough for a verdict at the first look. More rounds are then better spent on others.
+func (s *pairedSeries) knowsLayout() bool {
+	m := s.time()
+	if m == nil || len(s.pairs) < 3 {
+		return false
+	}
+	var before, after, weights []float64
+	for _, pair := range s.pairs {
+		before, after, weights = append(before, pair.Samples[Old][m.unit]), append(after, pair.Samples[New][m.unit]), append(weights, pair.Weight)
+	}
+	return estimatePaired(before, after, weights, scaleFor(before, after)).relativeError() < float64(m.threshold)/3
 }
 
 func (s *pairedSeries) addRound(round Round) {

@@ -67,6 +67,9 @@ type plan struct {
 
 	startUp, setUp time.Duration // of a process, and of a sample
 	probes         [2]reading    // by side
+
+	pairCount   int
+	usualWeight float64
 }
 
 // rescale returns the iterations that fill a sample, given one run. It is longer

@@ -106,6 +106,14 @@ func (p *plan) weight(pair [2]reading) float64 {
 	return 1 / (1 + 16*queued*queued)
 }
 
+// isUnusuallyQuiet compares a pair's weight with a moving average, and adds it to that.
+func (p *plan) isUnusuallyQuiet(pair [2]reading) bool {
+	const memory, unusual = 64, 1.5 // pairs, and times the average
+	p.pairCount++
+	p.usualWeight += (p.weight(pair) - p.usualWeight) / float64(min(p.pairCount, memory))
+	return p.weight(pair) > unusual*p.usualWeight
+}
+
 // open starts one side of p, and waits until it is at the benchmark.
 func (s *Sampler) open(ctx context.Context, p *plan, side gate.Side, flags ...string) (*session, error) {
 	ses, err := s.start(ctx, p.pair.programs[side], gate.SelectionOf(p.Benchmark).String(), flags...)
@@ -158,13 +166,16 @@ func (s *Sampler) takeSideBySide(ctx context.Context, p *plan, cpu int, length t
 	}
 	// A process has luck of its own, such as which objects share a cache line. So it
 	// is used only until getting it ready has become the smaller part of its cost.
-	for end := time.Now().Add(min(length, 2*time.Since(began))); len(pairs) == 0 || (time.Now().Before(end) && len(pairs) < mostPairs); {
+	// But a quiet spell on a busy machine is too valuable to spend on the next start.
+	end := time.Now().Add(min(length, 2*time.Since(began)))
+	for more := true; more && len(pairs) < mostPairs; {
 		pair, err := p.takePair(sessions, p.request(p.vary()))
 		if err != nil {
 			return nil, err
 		}
 		pairs = append(pairs, pair)
 		p.adapt(pair)
+		more = p.isUnusuallyQuiet(pair) || time.Now().Before(end)
 	}
 	return pairs, nil
 }
