@@ -6,8 +6,7 @@ import (
 	"sync"
 )
 
-// maxArena is the most address space that is taken from the Go heap at a time.
-// It costs nothing until it is used.
+// maxArena is the most that is taken from the Go heap at a time, ahead of its use.
 const maxArena = 64 << 20
 
 // Slabs are the large allocations that a sort cuts its buffers from. Fresh memory
@@ -18,8 +17,9 @@ type Slabs struct {
 	Cap int64 // the sort's, or 0; an arena is at most a 32nd of it
 
 	mu      sync.Mutex
-	huge    []byte // what is left of the last arena
-	arenas  [][]byte
+	huge    []byte   // the pages that are left of the last arena
+	edges   [][]byte // and of its two ends
+	advised [][]byte
 	all     [][]byte
 	total   int
 	backoff Backoff
@@ -44,22 +44,35 @@ func (s *Slabs) New(unit int) []byte {
 }
 
 func (s *Slabs) cut(unit int) (slab []byte, huge bool) {
-	size, next := min(s.total/2, HugePage), min(2*s.total, maxArena)
+	for len(s.edges) > 0 {
+		if slab, s.edges = s.edges[0], s.edges[1:]; len(slab) >= unit {
+			return slab, false
+		}
+	}
+	limit := maxArena
 	if s.Cap > 0 {
-		size, next = int(min(int64(size), s.Cap/32)), int(min(int64(next), s.Cap/32))
+		limit = int(min(s.Cap/32, maxArena))
 	}
-	if size < HugePage || next < 2*HugePage || !s.backoff.Due() {
-		return make([]byte, max(size/unit, 1)*unit), false
+	arenaSize := min(s.total, limit)
+	if arenaSize < 2*HugePage || !s.backoff.Due() {
+		return make([]byte, max(min(s.total/2, limit, HugePage)/unit, 1)*unit), false
 	}
-	// The advice is given for many pages at once, since it has to wait for every
-	// thread that is mapping memory.
 	if len(s.huge) == 0 {
-		s.huge = Aligned(make([]byte, next), HugePage)
-		s.arenas = append(s.arenas, s.huge)
-		adviseHuge(s.huge, true)
+		s.addArena(arenaSize)
 	}
 	slab, s.huge = s.huge[:HugePage:HugePage], s.huge[HugePage:]
 	return slab, true
+}
+
+// addArena asks for many huge pages at once, since that request has to wait for every
+// thread that is mapping memory. The Go heap does not align to huge pages, and what
+// lies before and after them counts against a cap, so it must be used too.
+func (s *Slabs) addArena(size int) {
+	arena := make([]byte, size)
+	s.huge = Aligned(arena, HugePage)
+	start := size - cap(s.huge)
+	s.edges, s.advised = [][]byte{arena[:start:start], arena[start+len(s.huge):]}, append(s.advised, s.huge)
+	adviseHuge(s.huge, true)
 }
 
 // Release gives the memory of a large sort back to the system at once, on so many
@@ -69,8 +82,8 @@ func (s *Slabs) Release(workers int) {
 		return // the collector can have that
 	}
 	Release(s.huge)
-	for _, arena := range s.arenas {
-		adviseHuge(arena, false) // or the Go heap's later use of it would take whole huge pages
+	for _, pages := range s.advised {
+		adviseHuge(pages, false) // or the Go heap's later use of it would take whole huge pages
 	}
 	var releasing sync.WaitGroup
 	for share := range slices.Chunk(s.all, len(s.all)/workers+1) {

@@ -1,6 +1,9 @@
 package mem
 
-import "testing"
+import (
+	"runtime"
+	"testing"
+)
 
 func TestSlabsGrowWithinTheirShareOfTheCap(t *testing.T) {
 	const unit = 8256
@@ -9,13 +12,33 @@ func TestSlabsGrowWithinTheirShareOfTheCap(t *testing.T) {
 		if first := s.New(unit); len(first) != unit {
 			t.Errorf("cap %d: the first slab has %d bytes", memory, len(first))
 		}
-		var slab []byte
-		for range 18 {
-			slab = s.New(unit)
+		longest := 0
+		for range 24 {
+			slab := s.New(unit)
+			if longest = max(longest, len(slab)); len(slab) == 0 || len(slab)%unit != 0 {
+				t.Errorf("cap %d: a slab has %d bytes", memory, len(slab))
+			}
 		}
-		if len(slab)%unit != 0 || len(slab) > largest || len(slab) <= largest-unit {
-			t.Errorf("cap %d: a late slab has %d bytes, want whole units up to %d", memory, len(slab), largest)
+		if longest > largest || longest <= largest-unit {
+			t.Errorf("cap %d: the longest slab has %d bytes, want whole units up to %d", memory, longest, largest)
 		}
 		s.Release(3)
 	}
+}
+
+// Go counts all that was allocated against its memory limit, used or not.
+func TestSlabsUseWhatTheyAllocate(t *testing.T) {
+	const unit, memory = 32 << 10, 160 << 20
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	s, used := Slabs{Cap: memory}, 0
+	for used < memory/4 {
+		used += len(s.New(unit))
+		s.backoff = Backoff{} // however slow huge pages are here
+	}
+	runtime.ReadMemStats(&after)
+	if unused := int(after.TotalAlloc-before.TotalAlloc) - used; unused > memory/32 {
+		t.Errorf("%d bytes are allocated beyond the %d in slabs", unused, used)
+	}
+	s.Release(1)
 }
