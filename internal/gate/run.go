@@ -40,7 +40,7 @@ const (
 	// After each layout, suspects may take this fraction of its time for themselves.
 	suspectShare = 2
 
-	// Once a regression has settled the verdict, the other benchmarks get half
+	// Once a regression has settled the verdict, others that seem worse get half
 	// as long again as the run has taken, but at least this.
 	leastAfterRegression = 15 * time.Second
 )
@@ -63,7 +63,7 @@ func Run(ctx context.Context, sampler Sampler, options Options) (*Report, error)
 		return nil, context.Cause(ctx)
 	case err != nil && !outOfTime:
 		return nil, err
-	case outOfTime:
+	case outOfTime || r.regressed:
 		r.explainShortfall()
 	}
 	report := newReport(r.judge.all(r.measures), r.evidence)
@@ -146,7 +146,7 @@ func (r *run) sample(ctx context.Context, open []*pairedSeries) error {
 		if err := r.sampleSuspects(ctx, open, took/suspectShare); err != nil {
 			return err
 		}
-		open = slices.DeleteFunc(open, func(s *pairedSeries) bool { return s.closed })
+		open = slices.DeleteFunc(open, func(s *pairedSeries) bool { return s.closed || r.regressed && r.seemsFine(s) })
 		if layout == looks[2] && r.timeNeeded(open) > time.Until(r.deadline) {
 			r.warnOfShortfall()
 		}
@@ -228,11 +228,19 @@ func (r *run) look(s *pairedSeries) (closed bool) {
 	report := Report{Comparisons: r.judge.all(s.measures)}
 	if report.count(Regression) > 0 && !r.regressed {
 		if end := time.Now().Add(max(time.Since(r.began)/2, leastAfterRegression)); end.Before(r.deadline) {
-			r.deadline, r.regressed = end, true
+			r.deadline = end
 		}
+		r.regressed = true
 	}
 	s.closed = report.count(Regression) > 0 || report.count(Undecided) == 0 || s.layouts() == maxLayouts
 	return s.closed
+}
+
+// seemsFine reports whether s has had a look, and no estimate is past its threshold.
+func (r *run) seemsFine(s *pairedSeries) bool {
+	return s.layouts() >= looks[0] && !slices.ContainsFunc(s.measures, func(m *measure) bool {
+		return float64(r.judge.one(m).Change)*-float64(m.better) > float64(m.threshold)
+	})
 }
 
 // timeNeeded estimates how much longer some benchmarks need for their verdicts.

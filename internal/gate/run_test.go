@@ -170,10 +170,13 @@ func TestTwiceTheThresholdRarelyPasses(t *testing.T) {
 }
 
 func TestALinkServesSeveralRounds(t *testing.T) {
-	m := &machine{link: time.Second}
-	expect(t, m.run(t, 1, defaults), Pass, "5+5")
+	m := &machine{link: time.Second, noise: map[string]float64{"B": 0.3}}
+	expect(t, m.run(t, 1, defaults), Pass, "")
 	if linking := time.Duration(m.links) * m.link; linking > m.spent/3 {
 		t.Errorf("%v of %v went on linking", linking, m.spent)
+	}
+	if m.rounds["A"] != looks[0] {
+		t.Errorf("A has no noise, but got %d rounds in %d layouts", m.rounds["A"], looks[0])
 	}
 }
 
@@ -207,6 +210,14 @@ func TestARegressionEndsTheRunSoon(t *testing.T) {
 	m := &machine{noise: map[string]float64{"B": 3}, slowdowns: map[string]float64{"A": 0.2}}
 	if expect(t, m.run(t, 1, defaults), Regression, "ended early"); m.spent > time.Minute {
 		t.Errorf("took %v", m.spent)
+	}
+}
+
+func TestARegressionDoesNotHideANoisierOne(t *testing.T) {
+	m := &machine{noise: map[string]float64{"B": 0.2}, slowdowns: map[string]float64{"A": 0.2, "B": 0.3}}
+	expect(t, m.run(t, 1, defaults), Regression, "2 regressed")
+	if m.rounds["B"] <= m.rounds["A"] {
+		t.Errorf("rounds: %v; B should have needed more", m.rounds)
 	}
 }
 

@@ -151,24 +151,27 @@ func (s *Sampler) chooseMethod(ctx context.Context, p *plan) {
 }
 
 // differsPlainly reports whether the new side is much slower on all processors.
-// A single probe is noisy, so a suspicion is checked with a few more.
+// A single probe is noisy, so a suspicion is checked with a few more. They share
+// a process, because its first run also pays for growing the heap.
 func (s *Sampler) differsPlainly(ctx context.Context, p *plan) bool {
-	var least [2]float64
-	for side, r := range p.probes {
-		least[side] = float64(r.own) / float64(r.iterations)
+	isSlow := func(r reading) bool {
+		old := p.probes[gate.Old]
+		return float64(r.own)/float64(r.iterations) > plainDifference*float64(old.own)/float64(old.iterations)
 	}
-	for try := 0; least[gate.New] > plainDifference*least[gate.Old]; try++ {
-		ses, err := s.open(ctx, p, gate.New)
-		if err != nil {
-			return true
-		}
-		r, err := ses.run(request{mode: "probe", iterations: p.iterations})
-		if ses.close(); err != nil || try == 3 {
-			return true
-		}
-		least[gate.New] = min(least[gate.New], float64(r.own)/float64(p.iterations))
+	if !isSlow(p.probes[gate.New]) {
+		return false
 	}
-	return false
+	ses, err := s.open(ctx, p, gate.New)
+	if err != nil {
+		return true
+	}
+	defer ses.close()
+	for range 5 {
+		if r, err := ses.run(request{mode: "probe", iterations: p.iterations}); err != nil || !isSlow(r) {
+			return err != nil
+		}
+	}
+	return true
 }
 
 // cost estimates the time of the shortest round: a warm-up and one pair.
