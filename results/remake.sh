@@ -1,6 +1,6 @@
 #!/bin/sh
 # Measures suite.toml, and remakes this folder's results, tables and charts.
-# It needs Linux, 20 GB of disk for data sets, 16 GB of memory, and the peers:
+# It needs Linux, Python, 20 GB of disk for data sets, 16 GB of memory, and the peers:
 # peers/install.sh duckdb polars clickhouse gnu-sort
 #
 # Usage: results/remake.sh [DIR [BENCH FLAGS...]]
@@ -32,6 +32,8 @@ status=0
 [ "$status" -le 1 ] || exit "$status"
 rm -f "$out"/rss-by-*.svg "$out"/time-by-*.svg
 "$build/onesort" report "$out/results.txt" --conformance results/conformance.json --output-dir "$out"
+
+results/sidepaths.py "$build/onesort" >"$out/side-paths.md"
 
 # Small inputs through the Go API, where starting a process would hide the engines.
 go test -run '^$' -bench '^BenchmarkSort$/^shape=(zipf|uniform)$/^rows=(10k|100k)$/^engine' -benchtime 100ms -count 6 ./bench >"$out/go-api.txt"

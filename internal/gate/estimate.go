@@ -158,6 +158,11 @@ func median(values []float64) float64 {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
+// lowerQuartile is one of values, and the least if there are under four.
+func lowerQuartile(values []float64) float64 {
+	return slices.Sorted(slices.Values(values))[len(values)/4]
+}
+
 // isExact reports whether values have no noise. Go rounds allocations down to a
 // whole number, so there up to a quarter may be one away from the rest.
 func isExact(values []float64, unit string) bool {

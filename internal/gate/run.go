@@ -24,7 +24,7 @@ type Options struct {
 // looks are the numbers of layouts after which open benchmarks are judged. Each
 // look is a chance to err, so they are few and fixed. When the time runs out, a
 // last look takes the place of the next one here.
-var looks = [...]int{5, 7, 10, 14, 20, 28, 40, 60, 100, maxLayouts}
+var looks = [...]int{5, 7, 10, 13, 16, 20, 25, 32, 45, 65, 100, maxLayouts}
 
 const (
 	maxLayouts = 200
@@ -34,7 +34,7 @@ const (
 
 	// A round gives each benchmark between these times: less if there are many,
 	// so that about plannedLayouts fit in the budget.
-	shortestRound, longestRound = 30 * time.Millisecond, 250 * time.Millisecond
+	shortestRound, longestRound = 30 * time.Millisecond, 400 * time.Millisecond
 	plannedLayouts              = 20
 
 	// After each layout, suspects may take this fraction of its time for themselves.

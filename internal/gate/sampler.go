@@ -98,8 +98,7 @@ func (s *pairedSeries) suspicion() float64 {
 	for i, was := range m.before {
 		rises[i] = m.after[i]/was - 1
 	}
-	slices.Sort(rises)
-	return rises[len(rises)/4] / float64(m.threshold)
+	return lowerQuartile(rises) / float64(m.threshold)
 }
 
 // knowsLayout reports whether the pairs so far give the time in this layout closely
@@ -165,7 +164,7 @@ func summarize(pairs []Pair, side Side, unit string) float64 {
 		values[i] = pair.Samples[side][unit]
 	}
 	if isCount(unit) || slices.Min(values) == slices.Max(values) {
-		return slices.Min(values) // the runtime's own allocations only ever add to a count
+		return lowerQuartile(values) // the runtime's own allocations only ever add to a count
 	}
 	var weight, sum, inverse float64
 	for i, pair := range pairs {
