@@ -14,7 +14,7 @@ import (
 
 // Short writes are gathered, long ones are not, and each is cut where a huge page starts.
 func TestOutputOnAMemoryFileSystem(t *testing.T) {
-	dir, err := os.MkdirTemp("/dev/shm", "onesort-test-") //nolint:usetesting // t.TempDir is on a disk
+	dir, err := os.MkdirTemp("/dev/shm", "onesort-test-")
 	if err != nil {
 		t.Skip(err)
 	}
