@@ -134,6 +134,7 @@ func (s *Sampler) openOn(ctx context.Context, p *plan, side gate.Side, cpu int) 
 	if err == nil && p.method.oneCPU {
 		if err = pin(ses.pid, cpu); err != nil {
 			ses.close()
+			return nil, err
 		}
 	}
 	return ses, err
@@ -153,11 +154,15 @@ func (s *Sampler) takeSideBySide(ctx context.Context, p *plan, cpu int, length t
 
 	began := time.Now()
 	var sessions [2]*session
-	for _, side := range randomOrder() {
-		if sessions[side], err = s.openOn(ctx, p, side, cpu); err != nil {
-			return nil, err
+	defer onBothSides(func(side gate.Side) {
+		if sessions[side] != nil {
+			sessions[side].close()
 		}
-		defer sessions[side].close()
+	})
+	var errs [2]error
+	onBothSides(func(side gate.Side) { sessions[side], errs[side] = s.openOn(ctx, p, side, cpu) })
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, err
 	}
 	if p.needsWarmUp() {
 		if _, err := p.takePair(sessions, p.request(p.iterations)); err != nil {
@@ -224,6 +229,16 @@ func (s *Sampler) takeAlone(ctx context.Context, p *plan, cpu int, _ time.Durati
 		}
 	}
 	return pairs[1:], nil
+}
+
+// onBothSides calls f for the two sides at once. Starting and ending processes is a
+// large part of a round, and is not timed.
+func onBothSides(f func(gate.Side)) {
+	var both sync.WaitGroup
+	for _, side := range randomOrder() {
+		both.Go(func() { f(side) })
+	}
+	both.Wait()
 }
 
 func randomOrder() [2]gate.Side {
