@@ -89,7 +89,11 @@ func (c *cutter) grow(buffer []byte, n int) []byte {
 		size = 2*c.longestRow + need
 	}
 	defer mem.Release(buffer)
-	return append(make([]byte, 0, size), buffer...)
+	grown := make([]byte, 0, size)
+	if size > 2*c.longestRow {
+		mem.Release(grown) // memory that Go uses again has just been zeroed, and so is resident
+	}
+	return append(grown, buffer...)
 }
 
 // keepEnd returns the last n bytes of kept and text together, in kept's memory.
