@@ -137,7 +137,7 @@ func (in *Input) mapAndCount(scratch, b *engines.Batch) (*engines.Batch, error) 
 		b = scratch
 	}
 	in.records.Add(int64(b.Len()))
-	in.bytes.Add(fieldBytes(b))
+	in.bytes.Add(mem.FieldBytes(b))
 	return b, nil
 }
 
@@ -169,11 +169,6 @@ func (in *Input) checkEmitted(r engines.Record) error {
 		return errors.New("the function emitted a line end")
 	}
 	return nil
-}
-
-// fieldBytes returns the bytes of all values and text keys.
-func fieldBytes(b *engines.Batch) int64 {
-	return mem.Measure(b.Values).Bytes + mem.Measure(b.Texts).Bytes
 }
 
 // Header returns the output's header without its line end, as far as the files

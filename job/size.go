@@ -3,6 +3,7 @@ package job
 import (
 	"github.com/onesort/onesort/engines"
 	"github.com/onesort/onesort/internal/input"
+	"github.com/onesort/onesort/internal/mem"
 )
 
 // probe returns a second reader of the same files, which tells the user nothing.
@@ -23,7 +24,7 @@ func (in *Input) Size() (engines.Size, error) {
 	var records, bytes float64
 	err := probe.source.Sample(stretches, int(stretch), func(at input.Stretch, b *engines.Batch) error {
 		records += at.Scale * float64(b.Len())
-		bytes += at.Scale * float64(fieldBytes(b))
+		bytes += at.Scale * float64(mem.FieldBytes(b))
 		sample.KeyType = b.KeyType
 		for r := range b.Records() {
 			if int64(len(sample.Data)+len(r.Text)+len(r.Value)) <= 2*stretches*stretch {

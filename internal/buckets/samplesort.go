@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/onesort/onesort/engines"
+	"github.com/onesort/onesort/internal/mem"
 	"github.com/onesort/onesort/internal/radix"
 )
 
@@ -94,12 +95,7 @@ func (ss *SampleSort) Close() { ss.pool.slabs.Release(ss.workers) }
 // NewSet returns empty buckets for an input that starts like first, which must
 // not be empty.
 func (ss *SampleSort) NewSet(first *engines.Batch) *Set {
-	size := 8 * first.Len()
-	for _, column := range [][]engines.Span{first.Texts, first.Values} {
-		for _, field := range column {
-			size += field.Len()
-		}
-	}
+	size := 8*first.Len() + int(mem.FieldBytes(first))
 	return ss.newSet(newSplitters(first, ss.bucketCount(size/pieceBytes)))
 }
 

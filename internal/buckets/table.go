@@ -92,7 +92,7 @@ func (t *table) find(found []uint16, words []uint64, flip uint64) {
 	const strip = 256 // so short that most have no word from a rare shared cell
 	for from := 0; from < len(words); from += strip {
 		found, words := found[from:], words[from:min(from+strip, len(words))]
-		if lookUp(found, words, flip, t.cells, &t.scale)&shared == 0 {
+		if lookUp(found, words, flip, t.cells, &t.scale) == 0 {
 			continue
 		}
 		for step := t.step; step > 0; step /= 2 {

@@ -158,9 +158,12 @@ func (r *run) sample(ctx context.Context, open []*pairedSeries) error {
 // a large module they might not otherwise get enough for a proof within the budget.
 func (r *run) sampleSuspects(ctx context.Context, open []*pairedSeries, allowed time.Duration) error {
 	const few, plainly = 4, 2 // benchmarks, and thresholds
+	if len(open) <= few {
+		return nil
+	}
 	for end := time.Now().Add(allowed); !r.regressed && time.Until(end) > (1+layoutReuse)*r.linking; {
 		suspects := slices.DeleteFunc(slices.Clone(open), func(s *pairedSeries) bool { return s.closed || !(s.suspicion() > plainly) })
-		if len(suspects) == 0 || len(open) <= few {
+		if len(suspects) == 0 {
 			break
 		}
 		slices.SortFunc(suspects, func(a, b *pairedSeries) int { return cmp.Compare(b.suspicion(), a.suspicion()) })

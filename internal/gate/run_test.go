@@ -170,7 +170,9 @@ func TestTwiceTheThresholdRarelyPasses(t *testing.T) {
 }
 
 func TestALinkServesSeveralRounds(t *testing.T) {
-	m := &machine{link: time.Second, noise: map[string]float64{"B": 0.3}}
+	m := &machine{link: time.Second}
+	expect(t, m.run(t, 1, defaults), Pass, "5+5")
+	m.noise = map[string]float64{"B": 0.3}
 	expect(t, m.run(t, 1, defaults), Pass, "")
 	if linking := time.Duration(m.links) * m.link; linking > m.spent/3 {
 		t.Errorf("%v of %v went on linking", linking, m.spent)

@@ -118,9 +118,7 @@ func (s *Strip) adjoin(left, right []engines.Span, separator byte) bool {
 func (s *Strip) join(columns [][]engines.Span, separator string) []engines.Span {
 	size := len(separator) * len(columns) * s.Len
 	for _, column := range columns {
-		for _, field := range column[:s.Len] {
-			size += field.Len()
-		}
+		size += int(mem.Measure(column[:s.Len]).Bytes)
 	}
 	// Every field lies before the room, so wide moves stay within data.
 	data, at := s.room(size), len(s.Data)

@@ -15,6 +15,9 @@ func (e Extent) add(spans []engines.Span) Extent {
 	return e
 }
 
+// FieldBytes returns the bytes of all of b's values and text keys.
+func FieldBytes(b *engines.Batch) int64 { return Measure(b.Values).Bytes + Measure(b.Texts).Bytes }
+
 // Readable returns how many of spans, from the first, do not end within [Overrun] of
 // the end of data. It is for a few hundred at a time.
 func Readable(spans []engines.Span, data []byte) int {

@@ -109,9 +109,10 @@ func (p *plan) weight(pair [2]reading) float64 {
 // isUnusuallyQuiet compares a pair's weight with a moving average, and adds it to that.
 func (p *plan) isUnusuallyQuiet(pair [2]reading) bool {
 	const memory, unusual = 64, 1.5 // pairs, and times the average
+	weight := p.weight(pair)
 	p.pairCount++
-	p.usualWeight += (p.weight(pair) - p.usualWeight) / float64(min(p.pairCount, memory))
-	return p.weight(pair) > unusual*p.usualWeight
+	p.usualWeight += (weight - p.usualWeight) / float64(min(p.pairCount, memory))
+	return weight > unusual*p.usualWeight
 }
 
 // open starts one side of p, and waits until it is at the benchmark.

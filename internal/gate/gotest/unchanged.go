@@ -31,7 +31,7 @@ func (s *Sampler) editOf(p *pair) (e edit) {
 	changed, listsFolders := slices.Clone(s.changed), false
 	for name := range used {
 		f := s.source(name)
-		listsFolders = listsFolders || f.takesB && f.listsFolders
+		listsFolders = listsFolders || f.listsFolders
 		for _, text := range f.strings {
 			inAll[text] = true
 			inTests[path.Base(text)] = inTests[path.Base(text)] || isTest(name)
@@ -120,7 +120,7 @@ type source struct {
 	edited       bool // their bytes differ
 	recoded      bool // they differ in more than spacing and plain comments
 	takesB       bool
-	listsFolders bool     // and so may read files that it does not name
+	listsFolders bool     // it has benchmarks, which may so read files that it does not name
 	strings      []string // import paths included
 }
 
@@ -141,13 +141,13 @@ func (s *Sampler) source(name string) *source {
 		texts[side], _ = os.ReadFile(t.path(name)) // a file that one side lacks is empty there
 		for kind, text := range tokens(texts[side]) {
 			code[side] = append(code[side], text)
-			f.listsFolders = f.listsFolders || slices.Contains(folderListers, text)
 			if kind == token.STRING && !strings.Contains("/"+name, "/vendor/") {
 				f.strings = append(f.strings, unquote(text))
 			}
 		}
 		f.takesB = f.takesB || bytes.Contains(texts[side], []byte(" *testing.B"))
 	}
+	f.listsFolders = f.takesB && slices.ContainsFunc(slices.Concat(code[:]...), func(text string) bool { return slices.Contains(folderListers, text) })
 	f.edited = !bytes.Equal(texts[0], texts[1])
 	// With cgo, an ordinary comment may be C code.
 	f.recoded = !slices.Equal(code[0], code[1]) || (f.edited && slices.Contains(code[0], `"C"`))
